@@ -1,0 +1,2 @@
+SECRET_KEY = "scaffold"
+INSTALLED_APPS = ["annotate"]

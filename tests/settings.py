@@ -1,0 +1,1 @@
+from termkin.settings import *  # noqa: F403
