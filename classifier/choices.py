@@ -1,0 +1,18 @@
+"""The names that settings and command options choose between. Imports nothing heavy."""
+
+from classifier.pairs import EVIDENCE_BLOCKS
+
+BLOCKS = ("string", "log", "wordnet", "embedding", *EVIDENCE_BLOCKS)
+
+PRESETS = ("default", "paper")
+
+#: Each sampling strategy, with what it puts first.
+STRATEGIES = {
+    "margin": "Pairs whose two likeliest relations are closest",
+    "entropy": "Pairs whose probability is spread most widely",
+    "least_confidence": "Pairs whose likeliest relation is least likely",
+    "random": "Any pairs, in random order",
+}
+DEFAULT_STRATEGY = "margin"
+
+DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"

@@ -1,0 +1,5 @@
+"""Feature blocks: what the model is told about a pair."""
+
+from classifier.features.featurizer import Featurizer
+
+__all__ = ["Featurizer"]

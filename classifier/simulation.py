@@ -1,0 +1,137 @@
+"""Replays the choice of pairs against known labels, to compare sampling strategies."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from classifier.choices import STRATEGIES
+from classifier.errors import ClassifierError
+from classifier.evaluation import Progress
+from classifier.folds import grouped_folds
+from classifier.model import RelationClassifier
+from classifier.pairs import Pair
+from classifier.sampling import select_pairs
+
+FOLDS = 5
+MIN_PAIRS = 20
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One strategy's accuracy at each number of labels: the mean over seeds, and each seed's own."""
+
+    strategy: str
+    labels: list[int]
+    accuracy: list[float]
+    accuracy_by_seed: list[list[float]]
+    labels_to_target: int | None
+
+
+@dataclass(frozen=True)
+class Simulation:
+    target_accuracy: float
+    seeds: int
+    noise: float
+    pairs: int
+    curves: tuple[Curve, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "curves": [asdict(curve) for curve in self.curves]}
+
+
+def simulate(
+    model: RelationClassifier,
+    pairs: Sequence[Pair],
+    relations: Sequence[str],
+    strategies: Sequence[str] = tuple(STRATEGIES),
+    seeds: int = 5,
+    batch: int = 25,
+    max_labels: int = 1000,
+    noise: float = 0.0,
+    target_accuracy: float | None = None,
+    progress: Progress | None = None,
+) -> Simulation:
+    """Label a pool batch by batch with each strategy, measuring copies of `model` on a held-out fifth.
+
+    Each seed holds out another fifth. `noise` is the share of answers replaced by a wrong relation.
+    The target defaults to the accuracy at which random sampling ends.
+    """
+    if len(pairs) < MIN_PAIRS:
+        raise ClassifierError(f"A simulation needs at least {MIN_PAIRS} labelled pairs, not {len(pairs)}.")
+    strategies = list(dict.fromkeys([*strategies, "random"]))
+    tests = [
+        grouped_folds(pairs, relations, FOLDS, model.random_state + seed // FOLDS) == seed % FOLDS
+        for seed in range(seeds)
+    ]
+    steps = _steps(batch, min(max_labels, *(int((~test).sum()) for test in tests)))
+    accuracy = np.zeros((len(strategies), seeds, len(steps)))
+    done = 0
+    for seed, test in enumerate(tests):
+        answers = _answers(relations, noise, np.random.default_rng([model.random_state, seed]))
+        for row, strategy in enumerate(strategies):
+            rng = np.random.default_rng([model.random_state, seed, 1])
+            for step, predicted in enumerate(_replay(model, pairs, answers, test, strategy, steps, rng)):
+                accuracy[row, seed, step] = np.mean(predicted == np.array(relations)[test])
+                done += 1
+                if progress:
+                    progress(done, accuracy.size)
+    means = accuracy.mean(axis=1)
+    if target_accuracy is None:
+        target_accuracy = float(means[strategies.index("random"), -1])
+    curves = tuple(
+        Curve(strategy, steps, mean.tolist(), by_seed.tolist(), labels_to_reach(target_accuracy, steps, mean))
+        for strategy, mean, by_seed in zip(strategies, means, accuracy, strict=True)
+    )
+    return Simulation(target_accuracy, seeds, noise, len(pairs), curves)
+
+
+def labels_to_reach(target: float, labels: Sequence[int], accuracy: np.ndarray) -> int | None:
+    """Where the curve first reaches the target, interpolating between its points."""
+    reached = np.flatnonzero(accuracy >= target)
+    if not len(reached):
+        return None
+    around = slice(max(reached[0] - 1, 0), reached[0] + 1)
+    return round(float(np.interp(target, accuracy[around], labels[around])))
+
+
+def _steps(batch: int, last: int) -> list[int]:
+    """The label counts at which the model is retrained. Later batches grow, as each label matters less."""
+    steps = [0]
+    while steps[-1] < last:
+        steps.append(min(steps[-1] + batch * max(1, steps[-1] // (4 * batch)), last))
+    return steps
+
+
+def _answers(relations: Sequence[str], noise: float, rng: np.random.Generator) -> list[str]:
+    names = sorted(set(relations))
+    answers = list(relations)
+    if len(names) > 1:
+        for row in np.flatnonzero(rng.random(len(answers)) < noise):
+            answers[row] = str(rng.choice([name for name in names if name != relations[row]]))
+    return answers
+
+
+def _replay(
+    model: RelationClassifier,
+    pairs: Sequence[Pair],
+    answers: Sequence[str],
+    test: np.ndarray,
+    strategy: str,
+    steps: Sequence[int],
+    rng: np.random.Generator,
+) -> Iterator[np.ndarray]:
+    """The relations predicted for the test pairs at each step."""
+    pool = np.flatnonzero(~test)
+    labelled: list[int] = []
+    for following in [*steps[1:], None]:
+        fitted = clone(model).fit([pairs[row] for row in labelled], [answers[row] for row in labelled])
+        yield fitted.predict([pairs[row] for row in np.flatnonzero(test)])
+        if following is not None:
+            candidates = [pairs[row] for row in pool]
+            probabilities = fitted.predict_proba(candidates)
+            chosen = select_pairs(candidates, probabilities, following - len(labelled), strategy, rng).indices
+            labelled += pool[chosen].tolist()
+            pool = np.delete(pool, chosen)
