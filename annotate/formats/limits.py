@@ -1,0 +1,12 @@
+"""The limits on input, each set well above real use. docs/formats.md lists them."""
+
+MEGABYTE = 1_000_000
+
+FILE_BYTES = 500 * MEGABYTE
+UNPACKED_BYTES = 2_000 * MEGABYTE
+ROWS = 20_000_000
+COLUMNS = 200
+PHRASE_CHARACTERS = 500
+CELL_CHARACTERS = 32_000
+NAME_CHARACTERS = 100
+NESTING = 20

@@ -1,0 +1,57 @@
+"""Relation names as people write them: `URL change`, `url-change` and `URL_CHANGE` are one."""
+
+import re
+from collections.abc import Iterable
+
+from classifier.default_taxonomy import DEFAULT_TAXONOMY
+from classifier.taxonomy import Taxonomy
+
+#: The paper's own variants, and British spellings. `hyper` and `hypo` are left out on purpose:
+#: public data sets use both of them for "the source is a kind of the target".
+_VARIANTS = {
+    "synonym": ("synonyms", "synonymy"),
+    "hypernym": ("hypernyms", "hypernymy"),
+    "hyponym": ("hyponyms", "hyponymy"),
+    "coordinate": ("coordinates", "sibling", "siblings", "coordinate term", "cohyponym"),
+    "generalization": ("generalisation",),
+    "specialization": ("specialisation", "specification"),
+    "spelling_change": ("spelling", "misspelling", "spelling correction"),
+    "stemmed_form": ("stemmed", "stem"),
+    "url_change": ("url",),
+    "other_relationship": ("other", "other rel", "other relation", "related in some other way"),
+    "no_relationship": ("no rel", "no rel.", "no relation", "none", "unrelated"),
+}
+
+# Only between letters, so that the classes "-1" and "1", or "1-2" and "12", stay apart.
+_JOINER = re.compile(r"(?<=[^\W\d_])[\s_\-‐-―]+(?=[^\W\d_])")
+
+
+def _key(text: str) -> str:
+    return _JOINER.sub("", " ".join(text.casefold().split()))
+
+
+class RelationNames:
+    """Finds a taxonomy's relation by its name, its title or a known variant."""
+
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self.taxonomy = taxonomy
+        variants = {text: name for name in taxonomy.names for text in _VARIANTS.get(name, ())}
+        titles = {relation.title: relation.name for relation in taxonomy}
+        names = {name: name for name in taxonomy.names}
+        self._by_key = {
+            _key(text): name for group in (variants, titles, names) for text, name in group.items()
+        }
+
+    def find(self, text: str) -> str | None:
+        return text if text in self.taxonomy else self._by_key.get(_key(text))
+
+
+def implied_taxonomy(class_names: Iterable[str]) -> Taxonomy:
+    """The default taxonomy if it knows every name. Otherwise these classes, each as first spelled, sorted."""
+    spellings: dict[str, str] = {}
+    for text in dict.fromkeys(class_names):
+        spellings.setdefault(_key(text), text)
+    default = RelationNames(DEFAULT_TAXONOMY)
+    if all(default.find(text) for text in spellings.values()):
+        return DEFAULT_TAXONOMY
+    return Taxonomy.from_names(sorted(spellings.values()))
