@@ -8,10 +8,11 @@ test may use the whole error budget.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import bdtr, betaincinv
+from scipy.special import bdtr, bdtrin, betaincinv
 
 #: How sure a promise of precision is.
 CERTAINTY = 0.9
@@ -142,9 +143,10 @@ def find_acceptance(
     )
 
 
-def pairs_needed(precision: float) -> int:
-    """The fewest pairs that can support a precision: all of them must be right."""
-    return math.ceil(math.log(1 - CERTAINTY) / math.log(precision))
+@lru_cache(maxsize=50_000)
+def pairs_needed(precision: float, wrong: int = 0) -> int:
+    """The fewest pairs that support a precision when the model gets `wrong` of them wrong."""
+    return math.ceil(bdtrin(wrong, 1 - CERTAINTY, 1 - precision))
 
 
 def _above(
@@ -182,14 +184,8 @@ def _sequence(ranked: Floats, precision: float) -> NDArray[np.int64]:
         return np.array([], dtype=np.int64)
     # Test only at the sizes where one more error becomes affordable. A test in between allows no more errors
     # than the one before it, and so is mostly a chance to stop early.
-    affordable = np.arange(math.ceil(n * (1 - precision)))
-    low, high = affordable.copy(), np.full_like(affordable, n)
-    while (high - low > 1).any():
-        middle = (low + high + 1) // 2
-        enough = bdtr(affordable, middle, 1 - precision) <= 1 - CERTAINTY
-        low, high = np.where(enough, low, middle), np.where(enough, middle, high)
-    sizes = np.append(high, n)
-    sizes = sizes[sizes >= _first_size(ranked, precision)]
+    sizes = np.array([pairs_needed(precision, wrong) for wrong in range(int(n * (1 - precision)))], dtype=int)
+    sizes = np.append(sizes[(sizes >= _first_size(ranked, precision)) & (sizes < n)], n)
     # A threshold cannot part pairs of equal confidence.
     return np.unique(np.searchsorted(-ranked, -ranked[sizes - 1], side="right"))
 
@@ -202,7 +198,7 @@ def _first_size(ranked: Floats, precision: float) -> int:
     """
     sizes = np.arange(1, len(ranked) + 1)
     clearest = np.argmax(np.cumsum(ranked - precision) / np.sqrt(sizes)) + 1
-    return int(max(clearest, min(len(ranked) // 5, 6 * pairs_needed(precision))))
+    return int(max(min(clearest, len(ranked) // 3), min(len(ranked) // 5, 6 * pairs_needed(precision))))
 
 
 def _shortfall(

@@ -1,0 +1,106 @@
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from classifier.acceptance import find_acceptance, pairs_needed
+
+RELATIONS = ("easy", "hard")
+
+
+def accept(correct, precision=0.95, *, confidences=None, predicted=None, **options):
+    """Pairs in falling order of confidence."""
+    n = len(correct)
+    confidences = np.linspace(0.999, 0.9, n) if confidences is None else confidences
+    return find_acceptance(RELATIONS, predicted or ["easy"] * n, confidences, correct, precision, **options)
+
+
+def test_it_takes_45_right_answers_to_support_95_percent():
+    assert pairs_needed(0.95) == 45
+    assert accept([1] * 45).coverage == 1
+    assert accept([1] * 44).thresholds == {}
+
+
+def test_the_bound_is_clopper_and_pearsons():
+    correct = np.ones(400)
+    correct[50::100] = 0
+    pooled = accept(correct).pooled
+    expected = binomtest(396, 400, alternative="greater").proportion_ci(0.9).low
+    assert (pooled.n, pooled.precision, pooled.bound) == (400, 0.99, pytest.approx(expected))
+
+
+def test_the_sequence_stops_at_its_first_failure_though_a_later_test_would_pass():
+    correct = [1] * 400 + [0] * 40 + [1] * 1500
+    found = accept(correct, confidences=np.linspace(0.99, 0.5, len(correct)))
+    assert 380 <= found.pooled.n <= 420
+
+
+def test_one_early_error_does_not_end_the_sequence():
+    assert accept([0] + [1] * 999).coverage == 1
+
+
+def test_pairs_of_equal_confidence_are_judged_together():
+    assert accept([1] * 300 + [0] * 100, confidences=[0.99] * 400).thresholds == {}
+
+
+@pytest.mark.parametrize("bias", [1, 0.3, 3], ids=["calibrated", "overconfident", "modest"])
+@pytest.mark.parametrize("n", [300, 1000])
+def test_the_promise_fails_no_more_often_than_stated(n, bias):
+    # With uniform doubt d, the true error rate is 0.02 + 0.2 d, so above a threshold it is 0.02 + 0.1 d.
+    random = np.random.default_rng(0)
+    promises = failures = 0
+    for _ in range(400):
+        error = 0.02 + 0.2 * random.random(n)
+        found = accept(random.random(n) > error, 0.93, confidences=1 - bias * error)
+        if found.thresholds:
+            promises += 1
+            failures += (0.02 + (1 - found.thresholds["easy"]) / bias) / 2 > 0.07
+    assert promises > 50
+    assert failures <= 40
+
+
+def test_an_easy_relation_carries_a_hard_one_only_in_the_pooled_figure():
+    predicted = (["easy"] * 19 + ["hard"]) * 50
+    correct = ([1] * 39 + [0]) * 25
+    pooled = accept(correct, predicted=predicted)
+    assert pooled.accepts(["easy", "hard"], [0.99, 0.99]).tolist() == [True, True]
+    assert (pooled.relations["hard"].precision, pooled.guaranteed) == (0.5, ["easy"])
+
+    own = accept(correct, predicted=predicted, per_relation=True)
+    assert own.accepts(["easy", "hard", "easy"], [0.99, 0.99, 0.5]).tolist() == [True, False, False]
+
+
+def test_a_fraction_of_an_error_counts_as_a_whole_one():
+    assert accept([0.9] + [1] * 44).thresholds == {}
+
+
+def test_thin_evidence_says_which_precision_it_supports_and_how_many_more_pairs_it_takes():
+    found = accept([1] * 25)
+    assert (found.shortfall.supported, found.shortfall.more_pairs) == (0.91, 30)
+    assert found.explain() == (
+        "25 held-out pairs do not support 95% precision. They support 91%. About 30 more could be enough."
+    )
+    assert accept([1] * 25, 0.91).coverage == 1
+
+
+def test_more_labels_are_not_suggested_for_a_model_that_is_often_wrong():
+    found = accept([0, 1, 1, 1, 1] * 100)
+    assert found.shortfall.more_pairs is None
+    assert not found.shortfall.adjudication_could_help
+    assert "unlikely to help" in found.explain()
+
+
+def test_adjudication_is_suggested_when_disputes_are_what_caps_the_precision():
+    found = accept([0.5, 1, 1, 1, 1] * 100)
+    assert (found.shortfall.disputed, found.shortfall.adjudication_could_help) == (100, True)
+
+
+def test_no_labels_accept_nothing():
+    found = accept([])
+    assert (found.coverage, found.shortfall.more_pairs) == (0, 45)
+    assert found.accepts(["easy"], [1.0]).tolist() == [False]
+
+
+@pytest.mark.parametrize("precision", [0, 1, 95, -0.5, float("nan")])
+def test_a_precision_that_is_no_share_is_refused(precision):
+    with pytest.raises(ValueError, match="between 0 and 1"):
+        accept([1], precision)
