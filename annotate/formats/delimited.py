@@ -6,18 +6,17 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from annotate.errors import TermkinError
 from annotate.formats.columns import is_header
-from annotate.formats.grid import SAMPLE_ROWS, Grid, Rows
+from annotate.formats.grid import SAMPLE_ROWS, Grid, Rows, batches
 from annotate.formats.text import detect_encoding, open_text
 
 _SEPARATORS = ",\t;|"
 _SAMPLE_CHARACTERS = 100_000
-_BATCH_ROWS = 2_000
 
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. Text that already
 # looks so guarded gets one more, so that taking one off always restores it.
@@ -64,19 +63,17 @@ def read_delimited(path: Path, encoding: str | None) -> Grid:
                 ) from error
 
     if separator != "\t":
-        return Grid("CSV", rows)
+        return Grid("csv", rows)
     try:
         deque(rows(), maxlen=0)
     except TermkinError:
         # Spreadsheets quote the cells of tab-separated files; scripts and databases leave quotes as typed.
-        return Grid("TSV", lambda: rows(csv.QUOTE_NONE))
-    return Grid("TSV", rows)
+        return Grid("csv", lambda: rows(csv.QUOTE_NONE))
+    return Grid("csv", rows)
 
 
-def csv_chunks(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
-    remaining = iter(rows)
-    batch: list[Sequence[Any]] = [list(columns)]
-    while batch:
+def csv_chunks(columns: Iterable[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    for batch in batches(chain([list(columns)], rows)):
         buffer = io.StringIO()
         csv.writer(buffer, lineterminator="\n").writerows(
             [
@@ -88,4 +85,3 @@ def csv_chunks(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterato
             for row in batch
         )
         yield buffer.getvalue().encode()
-        batch = list(islice(remaining, _BATCH_ROWS))

@@ -1,10 +1,74 @@
-"""Opens any supported file as a grid."""
+"""Opens any supported file as a grid. What a file holds decides its format, since names often mislead."""
 
+import re
 from pathlib import Path
 
+from annotate.errors import TermkinError
+from annotate.formats import limits
+from annotate.formats.columns import is_header
 from annotate.formats.delimited import read_delimited
+from annotate.formats.excel import read_excel
 from annotate.formats.grid import Grid
+from annotate.formats.parquet import read_parquet
+from annotate.formats.records import read_json
+from annotate.formats.solr import read_solr
+from annotate.formats.text import open_text
+from annotate.formats.zips import open_zip
+
+READ_FORMATS = {
+    "csv": "CSV or TSV",
+    "xlsx": "Excel",
+    "json": "JSON or JSON Lines",
+    "parquet": "Parquet",
+    "solr": "Solr synonyms",
+}
+_UNSUPPORTED = {
+    b"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected workbook. Save it as .xlsx or CSV",
+    b"\x1f\x8b": "compressed with gzip. Unpack it first",
+    b"%PDF-": "a PDF. Save the table as CSV",
+}
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"\]])')
 
 
-def open_grid(path: Path, *, name: str, encoding: str | None = None, sheet: str | None = None) -> Grid:
-    return read_delimited(path, encoding)
+def _detect_format(path: Path, name: str, encoding: str | None) -> str:
+    with path.open("rb") as stream:
+        start = stream.read(8)
+    for signature, description in _UNSUPPORTED.items():
+        if start.startswith(signature):
+            raise TermkinError(f"The file is {description}.")
+    if start.startswith(b"PAR1\x15"):
+        return "parquet"
+    if start.startswith(b"PK\x03\x04"):
+        with open_zip(path) as archive:
+            if not any(member.startswith("xl/") for member in archive.namelist()):
+                raise TermkinError(
+                    "The file is a zip, but not an Excel workbook. Unpack it, or save it as CSV."
+                )
+        return "xlsx"
+    with open_text(path, encoding) as stream:
+        text = stream.read(100_000)
+    suffix = Path(name).suffix.lower()
+    if _JSON_START.match(text) or (suffix in (".json", ".jsonl", ".ndjson") and text.strip()):
+        return "json"
+    lines = [line for line in text.splitlines() if line.strip() and not line.startswith("#")]
+    if suffix in (".csv", ".tsv") or any(is_header(re.split(r"[,;|\t]", line)) for line in lines[:20]):
+        return "csv"
+    return "solr" if "synonym" in name.lower() or any("=>" in line for line in lines) else "csv"
+
+
+def open_grid(
+    path: Path, *, name: str, encoding: str | None = None, sheet: str | None = None, format: str | None = None
+) -> Grid:
+    limits.check_size(path.stat().st_size)
+    match format or _detect_format(path, name, encoding):
+        case "csv":
+            return read_delimited(path, encoding)
+        case "xlsx":
+            return read_excel(path, sheet)
+        case "json":
+            return read_json(path, encoding)
+        case "parquet":
+            return read_parquet(path)
+        case "solr":
+            return read_solr(path, encoding)
+    raise TermkinError(f"{format!r} is not one of the formats {', '.join(READ_FORMATS)}.")

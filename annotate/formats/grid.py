@@ -1,7 +1,11 @@
 """What every file is read into before its columns mean anything: numbered rows of text."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+T = TypeVar("T")
 
 Rows = Generator[tuple[int, list[str]], None, None]
 
@@ -18,3 +22,9 @@ class Grid:
     header: list[str] | None = None
     #: What a row's number counts, for messages.
     unit: str = "line"
+
+
+def batches(items: Iterable[T], size: int = 2_000) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch

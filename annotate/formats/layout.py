@@ -100,8 +100,7 @@ def find_layout(grid: Grid, chosen: Mapping[str, str], header: bool | None) -> L
     while titles and not titles[-1].strip():
         titles = titles[:-1]
     width = len(titles) or max((len(cells) for _, cells in sample), default=0)
-    if width > limits.COLUMNS:
-        raise TermkinError(f"The file has {width:,} columns; the limit is {limits.COLUMNS}.")
+    limits.check_columns(width)
     columns = _names(titles, width)
 
     picked = {role: _chosen_position(columns, role, name) for role, name in chosen.items() if name}

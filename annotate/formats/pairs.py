@@ -2,11 +2,13 @@
 
 import math
 import re
+import shutil
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from annotate.errors import TermkinError
 from annotate.formats import limits
@@ -75,11 +77,19 @@ class PairFile:
         header: bool | None = None,
         encoding: str | None = None,
         sheet: str | None = None,
+        format: str | None = None,
         name: str | None = None,
     ) -> None:
         self.name = name or Path(path).name
+        path = Path(path)
+        if path.is_fifo():  # a pipe can be read only once
+            self._copy = NamedTemporaryFile()  # noqa: SIM115
+            with path.open("rb") as pipe:
+                shutil.copyfileobj(pipe, self._copy)
+            self._copy.flush()
+            path = Path(self._copy.name)
         with self._naming_the_file():
-            self.grid = open_grid(Path(path), name=self.name, encoding=encoding, sheet=sheet)
+            self.grid = open_grid(path, name=self.name, encoding=encoding, sheet=sheet, format=format)
             self.layout = find_layout(self.grid, columns or {}, header)
         by_item = allow_items and self.has("item") and not (self.has("source") and self.has("target"))
         self._required = (*(("item",) if by_item else ("source", "target")), *require)
@@ -122,7 +132,9 @@ class PairFile:
 
     def _cells(self) -> Iterator[tuple[int, list[str]]]:
         with self._naming_the_file(), closing(self.grid.rows()) as rows:
-            for line, cells in rows:
+            for count, (line, cells) in enumerate(rows):
+                if count > limits.ROWS:
+                    raise TermkinError(f"The file has more than {limits.ROWS:,} rows. Split it into several.")
                 if line >= self.layout.start:
                     yield line, cells
 

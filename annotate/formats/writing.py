@@ -4,14 +4,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
 from annotate.formats.delimited import csv_chunks
+from annotate.formats.excel import excel_chunks
+from annotate.formats.parquet import parquet_chunks
+from annotate.formats.records import jsonl_chunks
 
-#: Names alone, or each name with `str`, `int`, `float` or `bool` for the formats that keep types.
+#: Names of text columns, or each name with `str`, `int`, `float` or `bool`. Only Parquet needs the types.
 Columns = Sequence[str] | Mapping[str, type]
+
+_WRITERS = {"csv": csv_chunks, "xlsx": excel_chunks, "jsonl": jsonl_chunks, "parquet": parquet_chunks}
 
 
 def table_chunks(columns: Columns, rows: Iterable[Sequence[Any]], format: str = "csv") -> Iterator[bytes]:
     """Cells are text, numbers, booleans or None. Text stays text in a spreadsheet."""
-    return csv_chunks(list(columns), rows)
+    return _WRITERS[format](columns if isinstance(columns, Mapping) else dict.fromkeys(columns, str), rows)
 
 
 def write_table(
