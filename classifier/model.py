@@ -10,6 +10,7 @@ from sklearn.svm import LinearSVC
 
 from classifier.default_taxonomy import DEFAULT_TAXONOMY
 from classifier.features import Featurizer, paper
+from classifier.features.phrases import analyse
 from classifier.folds import grouped_folds
 from classifier.pairs import Pair
 from classifier.taxonomy import Taxonomy
@@ -35,7 +36,7 @@ class RelationClassifier(ClassifierMixin, BaseEstimator):
         self.classes_ = np.array(names)
         self.blocks_ = ("string",)
         self.can_predict_ = len(set(relations)) > 1
-        self.weights_ = np.zeros((len(paper.NAMES) + 1, len(names)))
+        self.weights_ = np.zeros((len(paper.PAPER_STRINGS.columns) + 1, len(names)))
         self.held_out_probabilities_ = np.full((len(pairs), len(names)), 1 / len(names))
         if not self.can_predict_:
             return self
@@ -66,8 +67,10 @@ class RelationClassifier(ClassifierMixin, BaseEstimator):
         return LinearSVC(fit_intercept=False, dual=False).fit(x, positive).coef_[0]
 
     def _matrix(self, pairs: Sequence[Pair]) -> np.ndarray:
-        rows = [(*paper.paper_features(pair.source, pair.target), 1) for pair in pairs]
-        return np.array(rows, dtype=float).reshape(len(pairs), len(paper.NAMES) + 1)
+        rows = [
+            (*paper.PAPER_STRINGS.compute(analyse(pair.source), analyse(pair.target)), 1) for pair in pairs
+        ]
+        return np.array(rows, dtype=float).reshape(len(pairs), len(paper.PAPER_STRINGS.columns) + 1)
 
     def _normalise(self, logits: np.ndarray) -> np.ndarray:
         return expit(logits) / expit(logits).sum(axis=1, keepdims=True)
@@ -83,7 +86,7 @@ class RelationClassifier(ClassifierMixin, BaseEstimator):
             name: sorted(
                 (
                     ("string", f, float(w))
-                    for f, w in zip(paper.NAMES, self.weights_[:-1, column], strict=True)
+                    for f, w in zip(paper.PAPER_STRINGS.columns, self.weights_[:-1, column], strict=True)
                 ),
                 key=lambda row: -abs(row[2]),
             )[:count]

@@ -1,0 +1,1 @@
+"""A compact, offline WordNet: lemmas and links, with no glosses."""
