@@ -51,7 +51,7 @@ def task(
     """`labels` are (annotator, relation)."""
     return {
         "data": data,
-        # Label Studio refuses a `completed_by` that is not one of its own accounts, so the name is a note.
+        # `completed_by` must be one of Label Studio's own accounts, so the name goes in a note.
         "annotations": [
             {"result": [{**_result(relation), "meta": {"text": [annotator]}}]}
             for annotator, relation in labels
@@ -81,6 +81,6 @@ def labelling_config(taxonomy: Taxonomy) -> str:
     return (
         '<View>\n  <Header value="A"/>\n  <Text name="source" value="$source"/>\n'
         '  <Header value="B"/>\n  <Text name="target" value="$target"/>\n'
-        f'  <Choices name="relation" toName="source" choice="single" required="true">\n{choices}  </Choices>\n'
-        "</View>\n"
+        '  <Choices name="relation" toName="source" choice="single" required="true">\n'
+        f"{choices}  </Choices>\n</View>\n"
     )

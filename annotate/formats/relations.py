@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from classifier.default_taxonomy import DEFAULT_TAXONOMY
 from classifier.taxonomy import Taxonomy
@@ -19,7 +20,7 @@ _VARIANTS = {
     "stemmed_form": ("stemmed", "stem"),
     "url_change": ("url",),
     "other_relationship": ("other", "other rel", "other relation", "related in some other way"),
-    "no_relationship": ("no rel", "no rel.", "no relation", "none", "unrelated"),
+    "no_relationship": ("no rel", "no relation", "none", "unrelated"),
 }
 
 # Only between letters, so that the classes "-1" and "1", or "1-2" and "12", stay apart.
@@ -27,7 +28,7 @@ _JOINER = re.compile(r"(?<=[^\W\d_])[\s_\-‐-―]+(?=[^\W\d_])")
 
 
 def _key(text: str) -> str:
-    return _JOINER.sub("", " ".join(text.casefold().split()))
+    return _JOINER.sub("", " ".join(normalize("NFKC", text).casefold().split())).removesuffix(".")
 
 
 class RelationNames:

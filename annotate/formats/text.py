@@ -1,6 +1,7 @@
 """Bytes to text, for every reader."""
 
 import codecs
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,8 @@ from charset_normalizer import from_bytes
 from annotate.errors import TermkinError
 
 #: Short phrases are too little evidence to tell one legacy code page from another, so others must be named.
-DETECTED_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_NARROW = ["utf_8", "cp1252"]
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _SAMPLE_BYTES = 1 << 20
 _ADVICE = "Save it as UTF-8, or name its encoding."
 
@@ -28,7 +30,11 @@ def _first_telling_bytes(path: Path) -> bytes:
 
 
 def detect_encoding(path: Path) -> str:
-    match = from_bytes(_first_telling_bytes(path), cp_isolation=DETECTED_ENCODINGS).best()
+    sample = _first_telling_bytes(path)
+    candidates = _WIDE if sample.count(0) * 50 > len(sample) else _NARROW
+    # Search phrases are messy, and the library's taste for tidy text would reject or misread valid UTF-8.
+    matches = from_bytes(sample, cp_isolation=candidates, threshold=math.inf)
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise TermkinError(f"The file is not text in UTF-8, UTF-16 or Windows-1252. {_ADVICE}")
     return match.encoding
