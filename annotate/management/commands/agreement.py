@@ -1,0 +1,68 @@
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotate.formats.votes import VoteFile, read_votes
+from annotate.formats.writing import write_table
+from annotate.management.base import FileCommand
+from classifier.agreement.consensus import find_consensus
+from classifier.agreement.statistics import Agreement, measure_agreement
+from classifier.agreement.text import describe_agreement
+
+
+class Command(FileCommand):
+    help = "Measures how far the annotators in a file of votes agree, and can write their consensus."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "votes", type=Path, help="a row per vote: source, target (or item), annotator and relation"
+        )
+        parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
+        parser.add_argument(
+            "--consensus", type=Path, metavar="FILE", help="also write one relation per item to this CSV file"
+        )
+        parser.add_argument("--encoding", help="the file's encoding, where the guess is wrong")
+        self.add_output_argument(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        file = read_votes(options["votes"], options["encoding"])
+        for note in file.notes:
+            self.progress(note)
+        agreement = measure_agreement(file.votes)
+        if options["consensus"]:
+            self.write_consensus(file, options["consensus"])
+        text = as_json(file, agreement) if options["json"] else describe_agreement(file.votes, agreement)
+        with self.output(options["output"]) as stream:
+            stream.write(f"{text}\n".encode())
+
+    def write_consensus(self, file: VoteFile, path: Path) -> None:
+        verdicts = find_consensus(file.votes)
+        totals = file.votes.counts().sum(axis=1).tolist()
+        rows = (
+            (
+                *item.cells,
+                file.as_written(item, verdicts[item.number].relation),
+                round(verdicts[item.number].confidence, 4),
+                totals[item.number],
+            )
+            for item in file.items
+        )
+        with self.output(path) as stream:
+            write_table(stream, (*file.item_columns, "relation", "confidence", "votes"), rows)
+        self.progress(f"Wrote the consensus on {len(file.items):,} items to {path}.")
+
+
+def as_json(file: VoteFile, agreement: Agreement) -> str:
+    details = asdict(agreement)
+    figures = {name: details.pop(name) for name in ("raw_agreement", "fleiss_kappa", "krippendorff_alpha")}
+    summary = {
+        "items": len(file.votes.items),
+        "annotators": len(file.votes.annotators),
+        "votes": len(file.votes),
+        **{name: figure["value"] for name, figure in figures.items()},
+        "figures": figures,
+    }
+    return json.dumps(summary | details, indent=2, ensure_ascii=False)

@@ -1,0 +1,91 @@
+import csv
+import json
+
+import pytest
+from django.core.management import CommandError, call_command
+
+VOTES = """\
+source,target,annotator,relation
+lotus,flowers,ann,hyponym
+lotus,flowers,bo,hyponym
+ant,ants,ann,stemmed_form
+ant,ants,bo,stemmed_form
+ant,ants,cy,synonym
+crypt,tree,cy,no_relationship
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(text, *options):
+        (tmp_path / "votes.csv").write_text(text)
+        files = "-o", tmp_path / "out", "--consensus", tmp_path / "consensus.csv"
+        call_command("agreement", tmp_path / "votes.csv", *files, *options)
+        with (tmp_path / "consensus.csv").open(encoding="utf-8-sig") as stream:
+            return (tmp_path / "out").read_text(), list(csv.DictReader(stream))
+
+    return run
+
+
+def test_json_has_plain_numbers_and_the_evidence_for_each(run):
+    result = json.loads(run(VOTES, "--json")[0])
+
+    assert (result["items"], result["annotators"], result["votes"]) == (3, 3, 6)
+    assert result["raw_agreement"] == pytest.approx(2 / 3)
+    assert result["krippendorff_alpha"] == pytest.approx(0.5)
+    assert result["figures"]["fleiss_kappa"]["value"] == result["fleiss_kappa"]
+    assert result["figures"]["fleiss_kappa"]["n"] == 2
+
+
+def test_consensus_has_a_row_per_pair_in_the_files_order(run):
+    assert [(row["source"], row["relation"], row["votes"]) for row in run(VOTES)[1]] == [
+        ("lotus", "hyponym", "2"),
+        ("ant", "stemmed_form", "3"),
+        ("crypt", "no_relationship", "1"),
+    ]
+
+
+def test_a_reversed_pair_is_the_same_question_and_keeps_its_direction(run):
+    text = "source,target,annotator,relation\nlotus,flowers,ann,hyponym\nFlowers,Lotus,bo,hypernym\n"
+    output, consensus = run(text, "--json")
+
+    assert json.loads(output)["raw_agreement"] == 1
+    assert [(row["source"], row["relation"]) for row in consensus] == [
+        ("lotus", "hyponym"),
+        ("Flowers", "hypernym"),
+    ]
+
+
+def test_spelling_of_names_and_empty_answers_change_nothing(run):
+    messy = VOTES.replace("ants,bo,stemmed_form", "Ants, BO ,Stemmed form") + "ant,ants,di,\n"
+
+    assert run(messy, "--json") == run(VOTES, "--json")
+
+
+def test_a_second_vote_replaces_the_first_and_is_reported(run, capsys):
+    output, _ = run(VOTES + "ant,ants,cy,stemmed_form\n", "--json")
+
+    assert json.loads(output)["raw_agreement"] == 1
+    assert "votes.csv, line 8" in capsys.readouterr().err
+
+
+def test_items_with_their_own_classes_need_no_phrases(run):
+    output, consensus = run("item,annotator,relation\n007,a,yes\n007,b,yes\n7,a,yes\n")
+
+    assert [(row["item"], row["relation"]) for row in consensus] == [("007", "yes"), ("7", "yes")]
+    assert "undefined" in output
+    assert "Only one relation was used" in output
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("source,target,relation\na,b,synonym\n", "no column is named annotator"),
+        ("item,annotator,relation\n1,,yes\n", "line 2: the annotator is empty"),
+        ("item,annotator,relation\n" + "".join(f"1,a,c{n}\n" for n in range(101)), "the limit is 100"),
+    ],
+    ids=["column", "cell", "classes"],
+)
+def test_a_bad_file_is_refused_with_the_cause(run, text, cause):
+    with pytest.raises(CommandError, match=cause):
+        run(text)
