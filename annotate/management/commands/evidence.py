@@ -1,0 +1,94 @@
+import time
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+
+from annotate.errors import TermkinError
+from annotate.formats.evidence import evidence_line
+from annotate.formats.pairs import PairFile
+from annotate.management.base import FileCommand
+from mining.documents.errors import DocumentError
+from mining.documents.gather import TOP_DOCUMENTS, Source, gather_evidence
+from mining.documents.index import CorpusIndex, describe_skipped
+from mining.documents.parsing import DEFAULT_MODEL, Parser, why_no_parser
+from mining.documents.web.searxng import WebSearch
+
+MAX_TOP = 1000
+REPORT_SECONDS = 5
+
+
+class Command(FileCommand):
+    help = "Finds the documents that hold both phrases of each pair, and writes their features as JSON Lines."
+    expected_errors = (TermkinError, DocumentError)
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("pairs", type=Path, help="a file with the columns source and target")
+        where = parser.add_mutually_exclusive_group(required=True)
+        where.add_argument(
+            "--corpus", type=Path, metavar="PATH", help="a folder or archive of HTML or text, or a WARC file"
+        )
+        where.add_argument(
+            "--web", action="store_true", help="search through the SearXNG instance at TERMKIN_SEARXNG_URL"
+        )
+        parser.add_argument(
+            "--top", type=int, default=TOP_DOCUMENTS, metavar="N", help="documents per pair (%(default)s)"
+        )
+        parsing = parser.add_mutually_exclusive_group()
+        parsing.add_argument("--no-parse", action="store_true", help="leave out dependency paths")
+        parsing.add_argument("--spacy-model", metavar="NAME", help=f"parse with this, not {DEFAULT_MODEL}")
+        parser.add_argument(
+            "--cache", type=Path, metavar="FOLDER", help="keep the index and fetched pages here"
+        )
+        parser.add_argument(
+            "--encoding", help="of the pairs file, if it is not UTF-8, UTF-16 or Windows-1252"
+        )
+        self.add_output_argument(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if not 1 <= options["top"] <= MAX_TOP:
+            raise TermkinError(f"--top must be from 1 to {MAX_TOP}.")
+        pairs = [(row.source, row.target) for row in PairFile(options["pairs"], encoding=options["encoding"])]
+        if not pairs:
+            raise TermkinError(f"{options['pairs'].name} has no pairs.")
+        self.reported_at = time.monotonic()
+        found: Counter[str] = Counter()
+        with self.output(options["output"]) as stream, closing(self.open_source(options)) as documents:
+            parser = self.load_parser(options)
+            for done, (source, target) in enumerate(pairs, 1):
+                findings = gather_evidence(source, target, documents, parser, options["top"])
+                stream.write(evidence_line(findings))
+                found.update({block: int(bool(counts)) for block, counts in findings.features.items()})
+                found["documents"] += bool(findings.documents)
+                self.now_and_then(f"{done:,} of {len(pairs):,} pairs")
+            left_out = describe_skipped(documents.skipped) if options["web"] else ""
+        summary = f"{found.pop('documents'):,} of {len(pairs):,} pairs share a document"
+        blocks = ", ".join(f"{block} for {count:,}" for block, count in found.items())
+        self.progress(f"{summary}: {blocks}.{left_out}")
+        if not parser and not options["no_parse"]:
+            self.progress(f"No dependency paths: {why_no_parser()}.")
+
+    def open_source(self, options: dict[str, Any]) -> Source:
+        cache = options["cache"] or settings.TERMKIN_CACHE / "documents"
+        if options["web"]:
+            if not settings.TERMKIN_SEARXNG_URL:
+                raise TermkinError("Web search is off. Set TERMKIN_SEARXNG_URL to a SearXNG instance.")
+            return WebSearch(settings.TERMKIN_SEARXNG_URL, cache)
+        index = CorpusIndex(options["corpus"], cache)
+        for files in index.build():
+            self.now_and_then(f"Indexing: {files:,} files read")
+        self.progress(f"The index has {index.documents:,} documents.{describe_skipped(index.skipped)}")
+        return index
+
+    def load_parser(self, options: dict[str, Any]) -> Parser | None:
+        if options["spacy_model"]:
+            return Parser(options["spacy_model"])
+        return None if options["no_parse"] or why_no_parser() else Parser()
+
+    def now_and_then(self, message: str) -> None:
+        if time.monotonic() - self.reported_at >= REPORT_SECONDS:
+            self.reported_at = time.monotonic()
+            self.progress(message)

@@ -1,0 +1,6 @@
+class DocumentError(Exception):
+    """The corpus, search engine or parser cannot be used; the message is written for the user."""
+
+
+class Skipped(Exception):
+    """One document is left out. The message is a short cause, by which such documents are counted."""

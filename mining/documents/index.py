@@ -1,0 +1,143 @@
+"""A local corpus, parsed once and searched with SQLite's FTS5."""
+
+import hashlib
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from mining.documents.corpus import Entry, list_entries, list_files
+from mining.documents.errors import DocumentError, Skipped
+from mining.documents.page import PAGE_VERSION, Page
+from mining.documents.phrases import UNSPACED, Phrases
+
+#: The index ignores punctuation and overlaps, so it offers this many times the documents asked for.
+_SPARE = 4
+_BATCH_ENTRIES = 50
+_CACHED_CHARACTERS = 60_000_000
+
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS entries (position INTEGER PRIMARY KEY, size INTEGER, skipped TEXT, page BLOB);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
+    text, content='', tokenize="unicode61 remove_diacritics 0 categories 'L* N* M*'"
+);
+"""
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
+
+
+def _spaced(text: str) -> str:
+    return UNSPACED.sub(r" \g<0> ", text)
+
+
+def _any_of(spellings: list[str]) -> str:
+    # A hyphen is a space to the index, and a spelling given twice would count twice in the ranking.
+    phrases = sorted({_spaced(spelling).replace("-", " ").replace('"', " ") for spelling in spellings})
+    return "(" + " OR ".join(f'"{phrase}"' for phrase in phrases) + ")"
+
+
+class CorpusIndex:
+    """The index lives in a folder under `cache`, and is built anew when any file of the corpus changes."""
+
+    def __init__(self, corpus: Path, cache: Path) -> None:
+        self.corpus = corpus
+        stamps = [(os.path.relpath(file, corpus), *_stamp(file)) for file in list_files(corpus)]
+        self.folder = cache / _digest(corpus.resolve()) / _digest((PAGE_VERSION, stamps))
+        self.folder.mkdir(parents=True, exist_ok=True)
+        for outdated in set(self.folder.parent.iterdir()) - {self.folder}:
+            shutil.rmtree(outdated, ignore_errors=True)
+        self._database = sqlite3.connect(self.folder / "index.sqlite3", timeout=60)
+        self._database.executescript(_SCHEMA)
+        self._pages: dict[int, Page] = {}
+        self._cached_characters = 0
+
+    def close(self) -> None:
+        self._database.close()
+
+    def build(self, max_bytes: int | None = None) -> Iterator[int]:
+        """Indexes what is not yet indexed, yielding the files read so far. It may be left and called again.
+
+        `max_bytes` limits the unpacked size of a corpus that somebody uploaded.
+        """
+        if self._database.execute("PRAGMA user_version").fetchone()[0]:
+            return
+        done, size = self._database.execute("SELECT count(*), total(size) FROM entries").fetchone()
+        entries = enumerate(islice(list_entries(self.corpus), done, None), start=done + 1)
+        for position, entry in entries:
+            size += self._add(position, entry)
+            if max_bytes is not None and size > max_bytes:
+                self._database.rollback()
+                raise DocumentError(f"{self.corpus.name} unpacks to more than {max_bytes / 1e9:g} GB.")
+            if position % _BATCH_ENTRIES == 0:
+                self._database.commit()
+                yield position
+        self._database.commit()
+        if not self.documents:
+            raise DocumentError(
+                f"{self.corpus.name} holds no document. A corpus is a folder, zip or tar archive of .html "
+                f"or .txt files, or a .warc file.{describe_skipped(self.skipped)}"
+            )
+        self._database.execute("PRAGMA user_version = 1")
+
+    def _add(self, position: int, entry: Entry) -> int:
+        page, skipped = None, None
+        try:
+            page = entry.parse()
+        except Skipped as cause:
+            skipped = str(cause)
+        size = max(entry.size, len(page.text) if page else 0)
+        added = self._database.execute(
+            "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)",
+            (position, size, skipped, page and page.to_bytes()),
+        )
+        if page and added.rowcount:  # Otherwise another process, building the same index, was first.
+            self._database.execute(
+                "INSERT INTO words (rowid, text) VALUES (?, ?)", (position, _spaced(page.folded))
+            )
+        return size
+
+    @property
+    def documents(self) -> int:
+        return self._database.execute("SELECT count(*) FROM entries WHERE skipped IS NULL").fetchone()[0]
+
+    @property
+    def skipped(self) -> dict[str, int]:
+        query = "SELECT skipped, count(*) FROM entries WHERE skipped IS NOT NULL GROUP BY skipped"
+        return dict(self._database.execute(query))
+
+    def pages(self) -> Iterator[Page]:
+        for (data,) in self._database.execute("SELECT page FROM entries WHERE skipped IS NULL"):
+            yield Page.from_bytes(data)
+
+    def search(self, phrases: Phrases, count: int) -> Iterator[Page]:
+        """Pages with the words of both phrases, best first by BM25."""
+        rows = self._database.execute(
+            "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words), rowid LIMIT ?",
+            (" AND ".join(map(_any_of, phrases.spellings)), count * _SPARE),
+        )
+        return (self._page(position) for (position,) in rows.fetchall())
+
+    def _page(self, position: int) -> Page:
+        if position not in self._pages:
+            if self._cached_characters > _CACHED_CHARACTERS:
+                self._pages, self._cached_characters = {}, 0
+            row = self._database.execute("SELECT page FROM entries WHERE position = ?", (position,))
+            self._pages[position] = Page.from_bytes(row.fetchone()[0])
+            self._cached_characters += len(self._pages[position].text)
+        return self._pages[position]
+
+
+def _stamp(file: Path) -> tuple[int, int]:
+    status = file.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def describe_skipped(skipped: dict[str, int]) -> str:
+    causes = ", ".join(f"{count:,} {cause}" for cause, count in sorted(skipped.items()))
+    return f" Left out: {causes}." if causes else ""

@@ -1,0 +1,97 @@
+"""Web search through the JSON API of a SearXNG instance."""
+
+import json
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlencode
+
+from mining.documents.errors import DocumentError, Skipped
+from mining.documents.page import Page
+from mining.documents.phrases import Phrases
+from mining.documents.web.fetch import KEEP_SECONDS, Fetcher
+from mining.documents.web.guard import any_addresses
+from mining.documents.web.http import Url, get
+from mining.documents.web.store import Store
+
+MAX_RESULT_PAGES = 10
+PARALLEL_FETCHES = 8
+SEARCH_SECONDS = 30
+
+
+def _quoted(phrase: str) -> str:
+    # SearXNG takes a word that starts with one of these marks for a command, even inside quotes.
+    return '"' + " ".join(word.lstrip("!:<?") for word in phrase.replace('"', " ").split()) + '"'
+
+
+class WebSearch:
+    """The operator chose `instance`, so it may have a private address. Its results may not."""
+
+    def __init__(self, instance: str, cache: Path, fetcher: Fetcher | None = None) -> None:
+        try:
+            self._endpoint = Url.parse(instance.rstrip("/").removesuffix("/search") + "/search")
+        except Skipped as cause:
+            raise DocumentError(
+                f"The address of SearXNG is {cause}, such as http://localhost:8888."
+            ) from None
+        self.folder = cache / "web"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._fetcher = fetcher or Fetcher(Store(self.folder))
+        self._threads = ThreadPoolExecutor(PARALLEL_FETCHES)
+        self.skipped: dict[str, int] = {}
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+
+    def search(self, phrases: Phrases, count: int) -> Iterator[Page]:
+        """The top `count` results of the conjunctive query, less those that cannot or may not be fetched."""
+        seen = set()
+        for fetched in [self._threads.submit(self._fetcher.fetch, url) for url in self._urls(phrases, count)]:
+            try:
+                page = fetched.result()
+            except Skipped as cause:
+                self.skipped[str(cause)] = self.skipped.get(str(cause), 0) + 1
+                continue
+            if page.text not in seen:  # Several addresses often lead to one page.
+                seen.add(page.text)
+                yield page
+
+    def _urls(self, phrases: Phrases, count: int) -> list[str]:
+        urls: dict[str, None] = {}
+        for number in range(1, MAX_RESULT_PAGES + 1):
+            query = urlencode(
+                {"q": " ".join(map(_quoted, phrases.typed)), "format": "json", "pageno": number}
+            )
+            url = replace(self._endpoint, target=f"{self._endpoint.target}?{query}")
+            results = self._fetcher.store.remember(
+                f"search {url}", KEEP_SECONDS, partial(self._ask, url, number)
+            )
+            known = len(urls)
+            urls.update(dict.fromkeys(json.loads(results)))
+            if len(urls) == known or len(urls) >= count:
+                break
+        return list(urls)[:count]
+
+    def _ask(self, url: Url, number: int) -> bytes:
+        """A search that failed stops the run: stored, it would read as "these phrases never meet"."""
+        self._fetcher.store.wait_for_turn(url.host, self._fetcher.delay)
+        instance = f"SearXNG at {url.authority}"
+        try:
+            response = get(url, any_addresses, SEARCH_SECONDS)
+        except Skipped as cause:
+            raise DocumentError(f"{instance} is {cause}.") from cause
+        if response.status == 403:
+            raise DocumentError(f"{instance} refuses JSON. Add json to search.formats in its settings.yml.")
+        if response.status != 200:
+            raise DocumentError(f"{instance} answered with the HTTP status {response.status}.")
+        try:
+            answer = json.loads(response.body)
+            urls = [result["url"] for result in answer["results"] if isinstance(result.get("url"), str)]
+            failed = ", ".join(f"{name}: {why}" for name, why in answer.get("unresponsive_engines", ()))
+        except (ValueError, TypeError, KeyError, AttributeError):
+            raise DocumentError(f"{instance} did not answer with search results.") from None
+        if failed and not urls and number == 1:
+            raise DocumentError(f"{instance} found nothing while engines failed ({failed[:200]}). Try later.")
+        return json.dumps(urls).encode()
