@@ -72,10 +72,15 @@ def read_delimited(path: Path, encoding: str | None) -> Grid:
     return Grid("csv", rows)
 
 
+def _csv_text(rows: list[list[Any]], quoting: Any) -> str:
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n", quoting=quoting).writerows(rows)
+    return buffer.getvalue()
+
+
 def csv_chunks(columns: Iterable[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
     for batch in batches(chain([list(columns)], rows)):
-        buffer = io.StringIO()
-        csv.writer(buffer, lineterminator="\n").writerows(
+        safe = [
             [
                 (_guard(cell) if cell[:1] in _FORMULA_STARTS else cell)
                 if isinstance(cell, str)
@@ -83,5 +88,7 @@ def csv_chunks(columns: Iterable[str], rows: Iterable[Sequence[Any]]) -> Iterato
                 for cell in row
             ]
             for row in batch
-        )
-        yield buffer.getvalue().encode()
+        ]
+        text = _csv_text(safe, csv.QUOTE_MINIMAL)
+        # The csv module leaves a lone carriage return unquoted, and readers take it for the end of the row.
+        yield (_csv_text(safe, csv.QUOTE_ALL) if "\r" in text else text).encode()

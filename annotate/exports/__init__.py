@@ -1,0 +1,1 @@
+"""Data leaving a project: tables, rules for search engines, releases and archives."""

@@ -1,0 +1,1 @@
+"""Files of pairs entering a project."""
