@@ -1,0 +1,54 @@
+"""What a caller may choose, and the limits on input. Imports nothing heavy: web processes use it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+#: What a log's columns can hold.
+ROLES = ("query", "user", "session", "time", "position")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+
+MAX_BYTES = 200 * 10**9
+#: Logs shrink about tenfold. Past `ALWAYS_UNPACKED_BYTES`, a file that grows far more than that is refused.
+MAX_EXPANSION = 200
+ALWAYS_UNPACKED_BYTES = 250 * 10**6
+MAX_LINE_CHARACTERS = 10**6
+MAX_NESTING = 20
+MAX_QUERY_CHARACTERS = 300
+MAX_QUERY_WORDS = 32
+MAX_GAP_MINUTES = 366 * 24 * 60
+MAX_MIN_USERS = 10**6
+MIN_MEMORY_MB = 250
+
+
+class LogError(ValueError):
+    """A log or an option cannot be used; the message names the cause."""
+
+
+@dataclass(frozen=True)
+class Options:
+    #: Role to the name or number of a column, where the usual names do not find it.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    #: Join queries at most this far apart, instead of those of one day.
+    gap_minutes: float | None = None
+    #: A pair or an example query must come from this many users.
+    min_users: int = 3
+    #: The accepted chance of reporting any pair that is only a coincidence.
+    significance: float = 0.05
+    #: Read only this application's rows, instead of all but those of type-ahead boxes.
+    application: str | None = None
+    date_order: str | None = None
+    memory_mb: int = 1200
+
+    def __post_init__(self) -> None:
+        if unknown := set(self.columns) - set(ROLES):
+            raise LogError(f"A log has no {min(unknown)!r} column; choose from {', '.join(ROLES)}.")
+        if self.gap_minutes is not None and not 0 < self.gap_minutes <= MAX_GAP_MINUTES:
+            raise LogError(f"The gap must be above 0 minutes and at most a year, not {self.gap_minutes:g}.")
+        if not 1 <= self.min_users <= MAX_MIN_USERS:
+            raise LogError(f"The fewest users must be from 1 to {MAX_MIN_USERS:,}, not {self.min_users}.")
+        if not 1e-100 <= self.significance < 0.5:
+            raise LogError(f"The significance level must be between 0 and 0.5, not {self.significance:g}.")
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise LogError(f"The date order must be one of {', '.join(DATE_ORDERS)}.")
+        if self.memory_mb < MIN_MEMORY_MB:
+            raise LogError(f"Mining needs at least {MIN_MEMORY_MB} MB of memory, not {self.memory_mb}.")

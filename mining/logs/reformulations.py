@@ -1,0 +1,42 @@
+"""Successive queries of one user (section 3.2 of the paper)."""
+
+from mining.logs.sql import Database, count
+
+_MINUTE = 60 * 10**6
+_DAY = 24 * 60 * _MINUTE
+
+
+def has_coarse_times(database: Database) -> bool:
+    """Whether times stop at the minute or the day, so that they cannot order a user's queries alone."""
+    timed = "log_rows WHERE cause IS NULL AND moment IS NOT NULL"
+    return bool(count(database, timed)) and not count(database, f"{timed} AND moment % {_MINUTE} <> 0")
+
+
+def find_reformulations(database: Database, gap_minutes: float | None, *, coarse_times: bool) -> int:
+    """Fills `reformulations(person, day, first, second)`. Without times, a session stands for a day.
+
+    A repeated query is no reformulation, and one that a user repeats on a day counts once.
+    """
+    is_close = (
+        f"moment - earlier <= {round(gap_minutes * _MINUTE)}"
+        if gap_minutes
+        else f"moment // {_DAY} = earlier // {_DAY}"
+    )
+    # The order of the file decides only where the log offers nothing better.
+    file_order = "rowid" if coarse_times else "CASE WHEN moment IS NULL AND position IS NULL THEN rowid END"
+    database.execute(
+        f"""
+        CREATE TABLE reformulations AS
+        SELECT DISTINCT person, hash(earlier // {_DAY}, visit) AS day, first, second
+        FROM (
+            SELECT person, visit, moment, query AS second,
+                lag(query) OVER searches AS first, lag(moment) OVER searches AS earlier
+            FROM log_rows WHERE cause IS NULL
+            WINDOW searches AS (
+                PARTITION BY person, visit ORDER BY moment, position, {file_order}, hash(query)
+            )
+        )
+        WHERE first <> second AND (moment IS NULL OR {is_close})
+        """
+    )
+    return count(database, "reformulations")

@@ -1,0 +1,95 @@
+"""The funnel from rows to pairs. It holds counts only, and imports nothing heavy: pages show it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from mining.logs.options import MAX_QUERY_CHARACTERS, MAX_QUERY_WORDS
+
+#: Why a row cannot be used. The keys are stored and served by the API.
+CAUSES = {
+    "malformed": "more cells than the header has, or not JSON",
+    "other_application": "from another application",
+    "type_ahead": "keystrokes in a type-ahead box",
+    "no_query": "no query",
+    "no_user": "no user or session",
+    "no_time": "no time",
+    "bad_time": "a time that cannot be read",
+    "no_position": "no position, or one that is not a number",
+    "bad_text": "bytes that are not text in the file's encoding",
+    "too_long": f"a query of over {MAX_QUERY_CHARACTERS} characters or {MAX_QUERY_WORDS} words",
+}
+
+
+@dataclass(frozen=True)
+class Unusable:
+    cause: str
+    rows: int
+    first_row: int
+
+    @property
+    def description(self) -> str:
+        return CAUSES[self.cause]
+
+
+@dataclass(frozen=True)
+class FileReport:
+    name: str
+    format: str
+    roles: list[str]
+    rows: int
+    unusable: list[Unusable]
+
+
+@dataclass
+class Report:
+    """Filled in as mining goes on; a count is None until its step is done."""
+
+    min_users: int
+    files: list[FileReport] = field(default_factory=list)
+    coarse_times: bool = False
+    rows: int | None = None
+    searches: int | None = None
+    reformulations: int | None = None
+    substitutions: int | None = None
+    candidates: int | None = None
+    shared: int | None = None
+    significant: int | None = None
+    critical_llr: float | None = None
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Report":
+        files = [
+            FileReport(**file | {"unusable": [Unusable(**each) for each in file["unusable"]]})
+            for file in stored["files"]
+        ]
+        return cls(**stored | {"files": files})
+
+    @property
+    def people(self) -> str:
+        """What the test counts."""
+        return "users" if not self.files or any("user" in file.roles for file in self.files) else "sessions"
+
+    def funnel(self) -> list[tuple[int | None, str]]:
+        threshold = f" (log-likelihood ratio of {self.critical_llr:.1f} or more)" if self.critical_llr else ""
+        return [
+            (self.rows, "rows"),
+            (self.searches, "usable searches"),
+            (self.reformulations, "reformulations, without repeats"),
+            (self.substitutions, "of them change a single segment"),
+            (self.candidates, "distinct candidate pairs"),
+            (self.shared, f"of them come from {self.min_users} or more {self.people}"),
+            (self.significant, f"significant pairs{threshold}"),
+        ]
+
+    def notes(self) -> list[str]:
+        """What had to be assumed."""
+        notes = [
+            f"{file.name} has no times or positions, so its rows were taken in the order of the file."
+            for file in self.files
+            if not {"time", "position"} & set(file.roles)
+        ]
+        if self.coarse_times:
+            notes.append(
+                "The times have no seconds, so rows of equal time were taken in the order of the file."
+            )
+        return notes
