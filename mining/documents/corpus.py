@@ -134,6 +134,7 @@ def _file_entries(name: str, size: int, opener: Opener) -> Iterator[Entry]:
 
 
 def _warc_entries(stream: IO[bytes]) -> Iterator[Entry]:
+    record = None
     for record in ArchiveIterator(stream):
         http = record.http_headers
         if record.rec_type == "response" and http and http.get_statuscode() == "200":
@@ -145,3 +146,6 @@ def _warc_entries(stream: IO[bytes]) -> Iterator[Entry]:
         url = record.rec_headers.get_header("WARC-Target-URI", "")
         read = partial(record.content_stream().read, MAX_DOCUMENT_BYTES + 1)
         yield Entry(url, content_type, record.length or 0, read)
+    # warcio takes a truncated file for a finished one. Reading on makes gzip raise its error again.
+    if stream.read(1) or (record and getattr(record.raw_stream, "limit", 0)):
+        raise EOFError("it ends inside a record")

@@ -11,7 +11,7 @@ from protego import Protego
 from mining.documents.errors import Skipped
 from mining.documents.page import NOT_A_DOCUMENT, Page, is_document, parse_page
 from mining.documents.web.guard import Resolver, public_addresses
-from mining.documents.web.http import USER_AGENT, Response, Unreachable, Url, get
+from mining.documents.web.http import UNREACHABLE, USER_AGENT, Response, Url, get
 from mining.documents.web.store import DAY, Store
 
 KEEP_SECONDS = 30 * DAY
@@ -50,7 +50,7 @@ class Fetcher:
         for _ in range(MAX_REDIRECTS + 1):
             response = request(url)
             if response.status == 429 or response.status >= 500:
-                raise Unreachable("unreachable")
+                raise Skipped(UNREACHABLE)
             if response.status not in (301, 302, 303, 307, 308):
                 return response
             try:

@@ -19,10 +19,8 @@ from mining.documents.web.guard import Resolver
 
 USER_AGENT = "Termkin"
 _PORTS = {"http": 80, "https": 443}
-
-
-class Unreachable(Skipped):
-    """A failure that may pass, and so is not remembered for long."""
+#: The causes that may pass, and so are not remembered for long.
+UNREACHABLE, TOO_SLOW = "unreachable", "too slow"
 
 
 @dataclass(frozen=True)
@@ -76,11 +74,11 @@ def get(
                     body = response.read(MAX_DOCUMENT_BYTES + 1)
                     if len(body) > MAX_DOCUMENT_BYTES:
                         raise Skipped(TOO_LARGE)
-                    if response.length or time.monotonic() >= deadline:
-                        raise HTTPException("The body was cut short.")
+                if (body and response.length) or time.monotonic() >= deadline:
+                    raise HTTPException("The answer was cut short.")
                 return Response(response.status, content_type, response.getheader("Location", ""), body)
     except (OSError, HTTPException, ValueError) as error:
-        raise Unreachable("too slow" if time.monotonic() >= deadline else "unreachable") from error
+        raise Skipped(TOO_SLOW if time.monotonic() >= deadline else UNREACHABLE) from error
 
 
 @cache

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mining.documents.errors import Skipped
 from mining.documents.page import PAGE_VERSION
-from mining.documents.web.http import Unreachable
+from mining.documents.web.http import TOO_SLOW, UNREACHABLE
 
 HOUR = 3600
 DAY = 24 * HOUR
@@ -42,9 +42,8 @@ class Store:
         try:
             value = produce()
         except Skipped as cause:
-            self._run(
-                save, key, self._clock() + (HOUR if isinstance(cause, Unreachable) else DAY), str(cause), None
-            )
+            retry = HOUR if str(cause) in (UNREACHABLE, TOO_SLOW) else DAY
+            self._run(save, key, self._clock() + retry, str(cause), None)
             raise
         self._run(save, key, self._clock() + seconds, None, value)
         return value

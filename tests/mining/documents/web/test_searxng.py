@@ -1,0 +1,82 @@
+import json
+from contextlib import closing
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from mining.documents.errors import DocumentError
+from mining.documents.gather import gather_evidence
+from mining.documents.web.searxng import WebSearch
+
+
+@pytest.fixture
+def web(site, fetcher, tmp_path):
+    with closing(WebSearch(f"{site.loopback_url}/searx/", tmp_path, fetcher)) as search:
+        yield search
+
+
+def serve_results(site, urls, per_page=2):
+    queries = []
+
+    def answer(request):
+        query = parse_qs(urlsplit(request.path).query)
+        queries.append((query["q"][0], query["format"][0], page := int(query["pageno"][0])))
+        return json.dumps(
+            {"results": [{"url": url} for url in urls[per_page * (page - 1) : per_page * page]]}
+        )
+
+    site.routes["/searx/search"] = answer
+    return queries
+
+
+def test_results_are_paged_through_fetched_and_cached_for_the_reversed_pair_too(site, web):
+    site.routes |= {
+        "/1": "dogs and cats",
+        "/copy": "dogs and cats",
+        "/2": "<li>cat<li>dog",
+        "/3": "only a dog",
+    }
+    urls = [site.url + path for path in ("/1", "/copy", "/2", "/3", "/gone")] + [f"{site.loopback_url}/1"]
+    queries = serve_results(site, urls)
+
+    findings = gather_evidence("dog", "cat", web)
+    assert (findings.documents, findings.features["patterns"]) == (2, {">and": 1})
+    assert findings.sentences[0]["document"] == f"{site.url}/1"
+    assert web.skipped == {"refused or missing": 1, "at a private address": 1}
+    assert queries == [('"cat" "dog"', "json", page) for page in (1, 2, 3, 4)]
+
+    requests = len(site.requests)
+    assert gather_evidence("cat", "dog", web).features["patterns"] == {"<and": 1}
+    assert len(site.requests) == requests
+
+
+def test_no_more_than_the_top_results_are_fetched(site, web):
+    queries = serve_results(site, [f"{site.url}/page?{n}" for n in range(20)])
+    gather_evidence("dog", "cat", web, top=3)
+    assert len(queries) == 2
+    assert sorted(path for path in site.paths if "/page" in path) == ["/page?0", "/page?1", "/page?2"]
+
+
+def test_a_phrase_cannot_give_the_search_engine_a_command(site, web):
+    queries = serve_results(site, [])
+    gather_evidence('a" !!g :fr &format=csv', "b", web)
+    assert queries == [('"a g fr &format=csv" "b"', "json", 1)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        ((403, {}, ""), "Add json to search.formats"),
+        ((429, {}, ""), "HTTP status 429"),
+        ("<html>", "did not answer with search results"),
+        ('{"results": [], "unresponsive_engines": [["one", "CAPTCHA"]]}', "engines failed .one: CAPTCHA"),
+        (lambda request: None, "is unreachable"),
+    ],
+)
+def test_a_failed_search_stops_the_run_and_is_not_cached(site, web, answer, message):
+    site.routes["/searx/search"] = answer
+    with pytest.raises(DocumentError, match=message):
+        gather_evidence("dog", "cat", web)
+    site.routes["/1"] = "dog and cat"
+    serve_results(site, [f"{site.url}/1"])
+    assert gather_evidence("dog", "cat", web).documents == 1
