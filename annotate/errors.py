@@ -11,3 +11,10 @@ class Conflict(TermkinError):
     """The request is well formed, but the present state does not allow it."""
 
     code = "conflict"
+
+
+def explain_outage(error: Exception) -> str:
+    """For a failure of the database or the disk, whose own message is for the server's log."""
+    if "disk is full" in str(error) or "No space left" in str(error):
+        return "The server's disk is full. Nothing was changed; try again once there is room."
+    return "The server cannot reach its database or files just now. Try again shortly."

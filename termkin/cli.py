@@ -1,9 +1,15 @@
+"""The `termkin` command."""
+
 import os
 import sys
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "termkin.settings")
-    from django.core.management import execute_from_command_line
-
-    execute_from_command_line(sys.argv)
+    try:
+        execute_from_command_line(["termkin", *sys.argv[1:]])
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))

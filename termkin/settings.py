@@ -1,2 +1,208 @@
-SECRET_KEY = "scaffold"
-INSTALLED_APPS = ["annotate"]
+"""One set of settings for both deployments. docs/deployment.md lists the environment variables.
+
+Importing this module creates nothing on disk: commands that take only files need no data folder.
+"""
+
+import os
+from datetime import timedelta
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+from django.utils.functional import SimpleLazyObject
+
+from termkin.environment import PublicUrl, data_folder, stored_secret
+
+TERMKIN_HOME = data_folder()
+#: Disposable, and private to a machine: workers need not share it.
+TERMKIN_CACHE = Path(os.environ.get("TERMKIN_CACHE") or TERMKIN_HOME / "cache")
+#: A hub name or a folder. Unset means the classifier's default; empty turns embeddings off.
+TERMKIN_EMBEDDING_MODEL = os.environ.get("TERMKIN_EMBEDDING_MODEL")
+TERMKIN_SEARXNG_URL = os.environ.get("TERMKIN_SEARXNG_URL", "")
+#: A folder whose entries admins may choose as a corpus.
+TERMKIN_CORPORA = os.environ.get("TERMKIN_CORPORA", "")
+
+_package = Path(__file__).parent
+TERMKIN_FIXTURES = _package / "fixtures" if (_package / "fixtures").is_dir() else _package.parent / "fixtures"
+
+SECRET_KEY = os.environ.get("TERMKIN_SECRET_KEY") or SimpleLazyObject(
+    lambda: stored_secret(TERMKIN_HOME / "secret-key")
+)
+DEBUG = False
+
+# Addresses
+
+TERMKIN_PUBLIC_URL = os.environ.get("TERMKIN_PUBLIC_URL", "").strip().rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("TERMKIN_ALLOWED_HOSTS", "").split()]
+_prefix = ""
+if TERMKIN_PUBLIC_URL:
+    _public = PublicUrl.parse(TERMKIN_PUBLIC_URL)
+    _prefix = _public.prefix
+    ALLOWED_HOSTS.append(_public.host)
+    CSRF_TRUSTED_ORIGINS = [_public.origin]
+    FORCE_SCRIPT_NAME = _prefix or None
+    if _public.secure:
+        SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+        SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+        SECURE_SSL_HOST = _public.origin.removeprefix("https://")
+        SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+        SECURE_HSTS_SECONDS = 365 * 24 * 3600
+# HSTS for subdomains and preloading bind sites other than this one: that is the proxy's decision.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+SESSION_COOKIE_NAME = "termkin_session"
+CSRF_COOKIE_NAME = "termkin_csrf"
+SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = f"{_prefix}/"
+STATIC_URL = f"{_prefix}/static/"
+ROOT_URLCONF = "termkin.urls"
+
+# Application
+
+INSTALLED_APPS = [
+    "termkin",
+    "frontend",
+    "annotate",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "axes",
+    "csp",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": [
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+                "frontend.templatetags.termkin",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "frontend.rendering.FormRenderer"
+TIME_ZONE = os.environ.get("TERMKIN_TIME_ZONE", "UTC")
+USE_I18N = False
+
+# Storage
+
+DATABASES: dict[str, Any] = {
+    "default": dj_database_url.parse(os.environ["DATABASE_URL"])
+    if os.environ.get("DATABASE_URL")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": TERMKIN_HOME / "termkin.sqlite3"}
+}
+DATABASES["default"].update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
+if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        # FULL: a label that was acknowledged survives a power cut.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000;"
+        "PRAGMA journal_size_limit=64000000",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+MEDIA_ROOT = Path(os.environ.get("TERMKIN_FILES") or TERMKIN_HOME / "files")
+
+# Static files are served from where they are installed, so there is no collection step.
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 0
+_plotly = find_spec("plotly")
+assert _plotly and _plotly.origin
+STATICFILES_DIRS = [("plotly", Path(_plotly.origin).parent / "package_data")]
+
+# Background work
+
+#: A worker that is silent for this long counts as dead, and its jobs are picked up again.
+TERMKIN_LEASE_SECONDS = float(os.environ.get("TERMKIN_LEASE_SECONDS", 30))
+TERMKIN_WAKES_WORKERS = True
+CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{TERMKIN_HOME / 'broker.sqlite3'}"
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+
+# People and safety
+
+AUTH_USER_MODEL = "annotate.User"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword")
+]
+CSRF_FAILURE_VIEW = "frontend.failures.stale_form"
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_LOCKOUT_TEMPLATE = "frontend/accounts/locked_out.html"
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:", "blob:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "annotate.api.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["annotate.api.parsing.JSONParser"],
+    "DEFAULT_PAGINATION_CLASS": "annotate.api.pagination.NewestFirst",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "annotate.api.errors.handle_exception",
+    "URL_FORMAT_OVERRIDE": None,
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+from termkin.openapi import SPECTACULAR_SETTINGS  # noqa: E402, F401
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}[{process}] {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "annotate": {"level": os.environ.get("TERMKIN_LOG_LEVEL", "WARNING").upper()},
+        "django": {"level": "WARNING", "handlers": []},
+        "django.request": {"level": "ERROR"},
+        "axes": {"level": "WARNING"},
+    },
+}

@@ -1,0 +1,61 @@
+"""What every project route shares."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, cast
+
+from django.db.models import QuerySet
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.models import Member, Project, Role, User
+from annotate.people.access import require_member
+
+Roles = Collection[Role]
+
+
+class Route(generics.GenericAPIView[Any]):
+    """A route for anybody who is signed in."""
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    def validated(
+        self, serializer: type[serializers.BaseSerializer[Any]], data: Any = None, **options: Any
+    ) -> Any:
+        """The request's body (or `data`), checked by `serializer`."""
+        checked = serializer(
+            data=self.request.data if data is None else data, context=self.get_serializer_context(), **options
+        )
+        checked.is_valid(raise_exception=True)
+        return checked.validated_data
+
+    def paginated(self, rows: QuerySet[Any], serializer: type[serializers.BaseSerializer[Any]]) -> Response:
+        page = serializer(self.paginate_queryset(rows), many=True, context=self.get_serializer_context())
+        return self.get_paginated_response(page.data)
+
+
+class ProjectRoute(Route):
+    """A route under `projects/<slug>/`. Handlers get `self.member` and `self.project`, and not the slug."""
+
+    #: Who may call it: the same for every method, or by method. There is no default on purpose.
+    roles: Roles | Mapping[str, Roles]
+    member: Member
+    project: Project
+
+    @classmethod
+    def roles_for(cls, method: str) -> Roles:
+        if not isinstance(cls.roles, Mapping):
+            return cls.roles
+        anyone_with_a_method = {role for roles in cls.roles.values() for role in roles}
+        return cls.roles.get("GET" if method == "HEAD" else method, anyone_with_a_method)
+
+    def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        self._slug = kwargs.pop("slug")
+        return super().dispatch(request, *args, **kwargs)
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        self.member = require_member(self.user, self._slug, self.roles_for(request.method or ""))
+        self.project = self.member.project

@@ -1,0 +1,150 @@
+"""The routes behind the labelling page. Nothing here reveals another answer or why a pair was served."""
+
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.api.base import ProjectRoute
+from annotate.models import Pair
+from annotate.models.projects import LABELLERS
+from annotate.queue import answers
+from annotate.queue.claims import MAX_CLAIMS, Availability, claim_pairs, why_nothing
+from annotate.queue.history import history
+
+
+class ClaimRequestSerializer(serializers.Serializer[Any]):
+    count = serializers.IntegerField(min_value=0, max_value=MAX_CLAIMS, default=1)
+
+
+class SentenceSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField()
+    marks = serializers.ListField(child=serializers.ListField(child=serializers.IntegerField()))
+    document = serializers.CharField()
+
+
+class ServedPairSerializer(serializers.Serializer[Pair]):
+    pair = serializers.IntegerField(source="pk")
+    source = serializers.CharField()  # type: ignore[assignment]
+    target = serializers.CharField()
+    source_query = serializers.CharField()
+    target_query = serializers.CharField()
+    sentences = serializers.SerializerMethodField()
+
+    @extend_schema_field(SentenceSerializer(many=True))
+    def get_sentences(self, pair: Pair) -> Any:
+        return pair.evidence.sentences if hasattr(pair, "evidence") else []
+
+
+class ClaimsSerializer(serializers.Serializer[Any]):
+    claims = ServedPairSerializer(many=True)
+    availability = serializers.ChoiceField([each.value for each in Availability])
+
+
+class SequenceSerializer(serializers.Serializer[Any]):
+    sequence = serializers.IntegerField(
+        min_value=0,
+        max_value=2**53,
+        required=False,
+        help_text="A number that rises with each action. A request with a lower one than the pair's last is refused.",
+    )
+
+
+class LabelRequestSerializer(SequenceSerializer):
+    relation = serializers.CharField(max_length=100)
+    seconds = serializers.FloatField(min_value=0, max_value=1e7, required=False, allow_null=True)
+
+
+class OwnLabelSerializer(serializers.Serializer[Any]):
+    pair = serializers.IntegerField(source="pair_id")
+    relation = serializers.CharField()
+
+
+class FlagRequestSerializer(serializers.Serializer[Any]):
+    comment = serializers.CharField(max_length=2000, allow_blank=True, default="")
+
+
+class AnswerSerializer(serializers.Serializer[Any]):
+    pair = ServedPairSerializer()
+    relation = serializers.CharField(allow_null=True, help_text="Null for a skip.")
+
+
+class HistorySerializer(serializers.Serializer[Any]):
+    labels = serializers.IntegerField()
+    labels_today = serializers.IntegerField()
+    recent = AnswerSerializer(many=True)
+
+
+class Claims(ProjectRoute):
+    roles = LABELLERS
+
+    @extend_schema(request=ClaimRequestSerializer, responses=ClaimsSerializer)
+    def post(self, request: Request) -> Response:
+        """Tops the caller's live claims up to `count`, renews them and returns them all."""
+        count = self.validated(ClaimRequestSerializer)["count"]
+        pairs = claim_pairs(self.member, count)
+        availability = why_nothing(self.member) if count and not pairs else Availability.READY
+        return Response(ClaimsSerializer({"claims": pairs, "availability": availability}).data)
+
+
+class OwnLabel(ProjectRoute):
+    roles = LABELLERS
+
+    @extend_schema(request=LabelRequestSerializer, responses=OwnLabelSerializer)
+    def put(self, request: Request, pair_id: int) -> Response:
+        """Sets the caller's label. It is safe to repeat, and answers after the commit."""
+        label = answers.set_label(self.member, pair_id, **self.validated(LabelRequestSerializer))
+        return Response(OwnLabelSerializer(label).data)
+
+    @extend_schema(parameters=[SequenceSerializer], responses={204: None})
+    def delete(self, request: Request, pair_id: int) -> Response:
+        """Undoes the caller's label or skip."""
+        answers.undo(self.member, pair_id, **self.validated(SequenceSerializer, request.query_params))
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class OwnSkip(ProjectRoute):
+    roles = LABELLERS
+
+    @extend_schema(request=SequenceSerializer, responses={204: None})
+    def put(self, request: Request, pair_id: int) -> Response:
+        """Leaves the pair to others. The caller is not served it again."""
+        answers.skip(self.member, pair_id, **self.validated(SequenceSerializer))
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class OwnFlag(ProjectRoute):
+    roles = LABELLERS
+
+    @extend_schema(request=FlagRequestSerializer, responses={204: None})
+    def put(self, request: Request, pair_id: int) -> Response:
+        """Asks an admin to look at the pair."""
+        answers.flag(self.member, pair_id, self.validated(FlagRequestSerializer)["comment"])
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pair_id: int) -> Response:
+        """Withdraws the caller's flag."""
+        answers.unflag(self.member, pair_id)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class OwnHistory(ProjectRoute):
+    roles = LABELLERS
+
+    @extend_schema(responses=HistorySerializer)
+    def get(self, request: Request) -> Response:
+        """The caller's progress and last ten answers."""
+        return Response(HistorySerializer(history(self.member)).data)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/claims/", Claims.as_view(), name="claims"),
+    path("projects/<slug:slug>/history/", OwnHistory.as_view(), name="history"),
+    path("projects/<slug:slug>/pairs/<int:pair_id>/label/", OwnLabel.as_view(), name="label"),
+    path("projects/<slug:slug>/pairs/<int:pair_id>/skip/", OwnSkip.as_view(), name="skip"),
+    path("projects/<slug:slug>/pairs/<int:pair_id>/flag/", OwnFlag.as_view(), name="flag"),
+]

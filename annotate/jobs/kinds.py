@@ -1,0 +1,98 @@
+"""Declaring a kind of job, and starting one. Kinds live in each subject's `jobs.py`."""
+
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import Enum
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+import annotate
+from annotate.jobs.progress import Progress
+from annotate.jobs.waking import wake_worker
+from annotate.models import Job, Member, Project
+
+JobFunction = Callable[[Job, Progress], Any]
+
+
+class Lane(Enum):
+    """Each lane has its own threads in a worker, so that long work never delays a retrain."""
+
+    MODEL = "model"
+    QUICK = "quick"
+    LONG = "long"
+
+
+@dataclass(frozen=True)
+class JobKind:
+    name: str
+    title: str
+    function: JobFunction
+    lane: Lane
+    #: At most one waits per project; starting another brings that one forward. Implies `serial`.
+    coalesce: bool = False
+    #: At most one runs per project.
+    serial: bool = False
+    #: Kinds whose success starts this one.
+    follows: tuple[str, ...] = ()
+    #: As a follower, wait this many times as long as the last one took. It bounds the cost of statistics.
+    rest: float = 0
+    #: Called once the job has ended either way, even if its worker died too often. It must be safe to repeat.
+    cleanup: Callable[[Job], None] | None = None
+
+    def start(
+        self, project: Project | None, by: Member | None = None, *, delay: float = 0, **arguments: Any
+    ) -> Job:
+        """Records the job, and wakes a worker once the surrounding transaction commits."""
+        due_at = timezone.now() + timedelta(seconds=delay)
+        fields = {
+            "started_by": by,
+            "arguments": arguments,
+            "due_at": due_at,
+            "is_serial": self.serial or self.coalesce,
+        }
+        if self.coalesce:
+            job, created = Job.objects.get_or_create(
+                project=project, kind=self.name, state=Job.State.WAITING, coalesces=True, defaults=fields
+            )
+            if not created and job.due_at <= due_at:
+                return job
+            if not created:
+                Job.objects.filter(pk=job.pk, state=Job.State.WAITING).update(due_at=due_at)
+        else:
+            job = Job.objects.create(project=project, kind=self.name, **fields)
+        if not delay:
+            transaction.on_commit(wake_worker)
+        return job
+
+    def latest(self, project: Project) -> Job | None:
+        return project.jobs.filter(kind=self.name).order_by("-id").first()
+
+
+_kinds: dict[str, JobKind] = {}
+
+
+def job_kind(name: str, title: str, lane: Lane, **options: Any) -> Callable[[JobFunction], JobKind]:
+    """Declares a kind. The function may be run again after a crash; what it returns is the job's result."""
+
+    def register(function: JobFunction) -> JobKind:
+        _kinds[name] = JobKind(name, title, function, lane, **options)
+        return _kinds[name]
+
+    return register
+
+
+@cache
+def all_kinds() -> dict[str, JobKind]:
+    for subject in pkgutil.iter_modules(annotate.__path__, "annotate."):
+        if subject.ispkg and subject.name not in ("annotate.api", "annotate.models"):
+            module = f"{subject.name}.jobs"
+            if find_spec(module):
+                import_module(module)
+    return _kinds

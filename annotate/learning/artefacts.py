@@ -1,0 +1,50 @@
+"""A run's files. None of them runs code when it is read."""
+
+import io
+import uuid
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from django.core.files.base import ContentFile
+from django.db.models.fields.files import FieldFile
+
+from annotate.errors import TermkinError
+from annotate.learning.features import featurizer
+from annotate.models import Run
+from classifier.errors import ModelFileError
+from classifier.model import RelationClassifier
+from classifier.storage import dump_model, load_model
+
+
+class Scored(NamedTuple):
+    """Probabilities of shape (pairs, relations). The columns follow `Run.relations`."""
+
+    pair_ids: np.ndarray
+    probabilities: np.ndarray
+
+
+def write_model(run: Run, model: RelationClassifier) -> None:
+    run.model_file.save(f"{uuid.uuid4().hex}.model", ContentFile(dump_model(model)), save=False)
+
+
+def read_model(run: Run) -> RelationClassifier:
+    if not run.model_file:
+        raise TermkinError(f"The model of {run} has been pruned. Use the latest run.")
+    try:
+        with run.model_file.open("rb") as file:
+            return load_model(file.read(), featurizer())
+    except (FileNotFoundError, ModelFileError) as error:
+        raise TermkinError(f"The model file of {run} cannot be read. The next run replaces it.") from error
+
+
+def write_scores(file: FieldFile, pair_ids: Sequence[int], probabilities: np.ndarray) -> None:
+    buffer = io.BytesIO()
+    np.savez(buffer, pair_ids=np.asarray(pair_ids, np.int64), probabilities=probabilities.astype(np.float32))
+    file.save(f"{uuid.uuid4().hex}.npz", ContentFile(buffer.getvalue()), save=False)
+
+
+def read_scores(file: FieldFile) -> Scored:
+    """Reads `Run.audit_file` or `Run.held_out_file`."""
+    with file.open("rb") as stream, np.load(io.BytesIO(stream.read())) as arrays:
+        return Scored(arrays["pair_ids"], arrays["probabilities"])

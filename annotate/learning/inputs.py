@@ -1,0 +1,20 @@
+"""Stored pairs, as the classifier wants them."""
+
+from django.db.models import QuerySet
+
+from annotate.models import Pair, Project
+from annotate.models.pairs import HUMAN_ORIGINS
+from classifier.pairs import Pair as Phrases
+
+
+def read_pairs(pairs: QuerySet[Pair]) -> tuple[list[int], list[Phrases]]:
+    """Their ids, and their phrases with log values and evidence."""
+    rows = list(pairs.values_list("id", "source", "target", "log", "evidence__features"))
+    return [row[0] for row in rows], [Phrases(*row[1:]) for row in rows]
+
+
+def training_set(project: Project) -> tuple[list[int], list[Phrases], list[str]]:
+    """What people have resolved. Audit pairs and the model's own resolutions never train it."""
+    pairs = project.pairs.filter(state=Pair.State.RESOLVED, origin__in=HUMAN_ORIGINS, is_audit=False)
+    rows = sorted(pairs.values_list("id", "relation", "source", "target", "log", "evidence__features"))
+    return [row[0] for row in rows], [Phrases(*row[2:]) for row in rows], [row[1] for row in rows]

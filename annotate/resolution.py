@@ -1,0 +1,134 @@
+"""From a pair's labels to its resolution and the labels that it still wants."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from annotate.models import Claim, Label, Member, Pair, Project, Role
+
+_PAIRS_PER_TRANSACTION = 500
+
+
+class Vote(NamedTuple):
+    member_id: int
+    relation: str
+    is_blind: bool
+
+
+class Outcome(NamedTuple):
+    """The derived columns of a pair."""
+
+    state: str
+    relation: str
+    origin: str
+    label_count: int
+    has_disagreement: bool
+    vacancies: int
+
+
+def labellers(project: Project) -> QuerySet[Member]:
+    """Who can be expected to label. An admin counts only once they have started to."""
+    return project.members.filter(
+        Q(role=Role.ANNOTATOR) | Q(role=Role.ADMIN, answer_count__gt=0),
+        is_active=True,
+        is_excluded=False,
+        user__isnull=False,
+    )
+
+
+class Resolver:
+    """Works out outcomes for one project. It reads what it needs once, so keep it for one batch only."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    @cached_property
+    def _team(self) -> set[int]:
+        return set(labellers(self.project).values_list("id", flat=True))
+
+    def outcome(
+        self, pair: Pair, votes: Sequence[Vote], live_claims: int = 0, skipped_by: Iterable[int] = ()
+    ) -> Outcome:
+        wanted = max(self.project.audit_overlap if pair.is_audit else self.project.overlap, pair.min_labels)
+        given = sum(vote.is_blind for vote in votes) if pair.is_audit else len(votes)
+        state, relation, origin = Pair.State.RESOLVED, "", ""
+        if pair.is_archived:
+            state, wanted = Pair.State.ARCHIVED, 0
+        elif pair.verdict:
+            relation, origin = pair.verdict, Pair.Origin.ADJUDICATED
+            if pair.is_gold or pair.blind_verdict or not pair.is_audit:
+                wanted = 0
+        elif not votes and pair.origin == Pair.Origin.MODEL:
+            relation, origin = pair.relation, Pair.Origin.MODEL
+            wanted = wanted if pair.is_audit else 0
+        elif not votes:
+            state = Pair.State.UNLABELLED
+        elif winner := self._winner(votes):
+            relation, origin = winner, Pair.Origin.SINGLE if len(votes) == 1 else Pair.Origin.CONSENSUS
+        else:
+            wanted = max(wanted, 2) + 1
+            somebody_is_left = self._team - {vote.member_id for vote in votes} - set(skipped_by)
+            state = Pair.State.DISPUTED if given < wanted and somebody_is_left else Pair.State.REVIEW
+        return Outcome(
+            state=state,
+            relation=relation,
+            origin=origin,
+            label_count=len(votes),
+            has_disagreement=len({vote.relation for vote in votes}) > 1,
+            vacancies=max(0, wanted - given - live_claims),
+        )
+
+    def _winner(self, votes: Sequence[Vote]) -> str | None:
+        (leader, most), *others = Counter(vote.relation for vote in votes).most_common(2)
+        return None if others and others[0][1] == most else leader
+
+
+def locked(pairs: QuerySet[Pair], *, skip_locked: bool = False) -> list[Pair]:
+    """Locks the pairs until the transaction ends. On SQLite the transaction already holds the one lock."""
+    return list(pairs.select_for_update(of=["self"], no_key=True, skip_locked=skip_locked).order_by("id"))
+
+
+def settle(project: Project, pairs: Sequence[Pair]) -> None:
+    """Brings the derived columns of `locked` pairs up to date, after any change that bears on them."""
+    ids = [pair.pk for pair in pairs]
+    votes: dict[int, list[Vote]] = defaultdict(list)
+    for pair_id, member_id, relation, blind_relation in Label.objects.filter(
+        pair_id__in=ids, member__is_excluded=False
+    ).values_list("pair_id", "member_id", "relation", "blind_relation"):
+        votes[pair_id].append(Vote(member_id, relation, bool(blind_relation)))
+    claimants: dict[tuple[int, str], list[int]] = defaultdict(list)
+    for pair_id, state, member_id in Claim.objects.filter(pair_id__in=ids).values_list(
+        "pair_id", "state", "member_id"
+    ):
+        claimants[pair_id, state].append(member_id)
+
+    resolver = Resolver(project)
+    changed: dict[Outcome, list[int]] = defaultdict(list)
+    for pair in pairs:
+        live, skipped = claimants[pair.pk, Claim.State.LIVE], claimants[pair.pk, Claim.State.SKIPPED]
+        outcome = resolver.outcome(pair, votes[pair.pk], len(live), skipped)
+        if outcome != tuple(getattr(pair, name) for name in Outcome._fields):
+            changed[outcome].append(pair.pk)
+            for name, value in outcome._asdict().items():
+                setattr(pair, name, value)
+    for outcome, changed_ids in changed.items():
+        Pair.objects.filter(pk__in=changed_ids).update(**outcome._asdict())
+
+
+def settle_all(project: Project, pair_ids: Iterable[int], **changes: object) -> None:
+    """Applies `changes` to any number of pairs and settles them, in short transactions."""
+    remaining = iter(pair_ids)
+    while batch := list(islice(remaining, _PAIRS_PER_TRANSACTION)):
+        with transaction.atomic():
+            pairs = locked(Pair.objects.filter(pk__in=batch))
+            pairs = [pair for pair in pairs if pair.project_id == project.pk]
+            if changes:
+                Pair.objects.filter(pk__in=[pair.pk for pair in pairs]).update(**changes)
+                for pair in pairs:
+                    vars(pair).update(changes)
+            settle(project, pairs)

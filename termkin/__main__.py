@@ -1,0 +1,3 @@
+from termkin.cli import main
+
+main()

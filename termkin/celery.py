@@ -1,0 +1,27 @@
+"""The Celery app. Its one task is a wake-up: the work itself is rows of `Job`."""
+
+import os
+from typing import Any
+
+from celery import Celery, signals
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "termkin.settings")
+
+app = Celery("termkin")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+# Threads work on every platform, and the numerical libraries release the interpreter lock.
+app.conf.update(worker_pool="threads", worker_concurrency=5)
+
+
+@app.task(name="termkin.work")
+def work() -> None:
+    from annotate.jobs.runner import run_due_jobs
+
+    run_due_jobs()
+
+
+@signals.worker_init.connect
+def start_heartbeat(**_: Any) -> None:
+    from annotate.jobs.heartbeat import Heartbeat
+
+    Heartbeat().start()

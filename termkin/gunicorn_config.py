@@ -1,0 +1,20 @@
+"""Settings for `gunicorn --config python:termkin.gunicorn_config`."""
+
+import os
+from typing import Any
+
+from termkin.orphans import stop_with_supervisor
+
+wsgi_app = "termkin.wsgi:application"
+worker_class = "gthread"
+workers = int(os.environ.get("WEB_CONCURRENCY", 2))
+threads = 4
+preload_app = True
+graceful_timeout = 3
+keepalive = 30
+loglevel = "warning"
+control_socket_disable = True
+
+
+def when_ready(server: Any) -> None:
+    stop_with_supervisor()

@@ -1,0 +1,14 @@
+from django.urls import include, path
+
+from annotate.api.health import healthz
+
+urlpatterns = [
+    path("healthz", healthz, name="healthz"),
+    path("api/v1/", include("annotate.api.urls")),
+    path("", include("frontend.urls")),
+]
+
+handler400 = "frontend.failures.bad_request"
+handler403 = "frontend.failures.forbidden"
+handler404 = "frontend.failures.not_found"
+handler500 = "frontend.failures.server_error"

@@ -1,0 +1,21 @@
+"""The WSGI application, for `termkin serve` or any other server."""
+
+import os
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "termkin.settings")
+_django = get_wsgi_application()
+get_resolver().url_patterns  # noqa: B018 - import the views now, not during the first request
+
+
+def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    """Serves under a sub-path whether or not the proxy strips it."""
+    prefix = settings.FORCE_SCRIPT_NAME
+    if prefix and f"{environ['PATH_INFO']}/".startswith(f"{prefix}/"):
+        environ["PATH_INFO"] = environ["PATH_INFO"].removeprefix(prefix)
+    return _django(environ, start_response)

@@ -1,0 +1,128 @@
+"""One cast for every test: a project's admin, researcher and two annotators, and an outsider."""
+
+import os
+import shutil
+
+import pytest
+from django.utils import timezone
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+from rest_framework.test import APIClient
+
+from annotate.jobs.runner import run_due_jobs
+from annotate.models import Job
+from annotate.projects import create_project
+from tests.builders import join
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(db):
+    return create_project("shop")
+
+
+@pytest.fixture
+def admin(project):
+    return join(project, "owner", "admin")
+
+
+@pytest.fixture
+def researcher(project):
+    return join(project, "reader", "researcher")
+
+
+@pytest.fixture
+def annotator(project):
+    return join(project, "labeller")
+
+
+@pytest.fixture
+def teammate(project):
+    return join(project, "teammate")
+
+
+@pytest.fixture
+def outsider(db):
+    """An admin, but of another project."""
+    return join(create_project("other"), "outsider", "admin")
+
+
+@pytest.fixture
+def as_member():
+    """A client that is signed in as the member, for pages and for the API."""
+
+    def sign_in(member):
+        client = APIClient()
+        client.force_login(member.user)
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def run_jobs():
+    """Does a worker's work here and now, delayed jobs included. A failure fails the test unless allowed."""
+
+    def run(allow_failures=False):
+        failed_before = set(Job.objects.filter(state="failed").values_list("id", flat=True))
+        for _ in range(10):
+            if not Job.objects.filter(state="waiting").update(due_at=timezone.now()):
+                break
+            run_due_jobs()
+        failed = Job.objects.filter(state="failed").exclude(id__in=failed_before)
+        assert allow_failures or not failed, [(job.kind, job.error) for job in failed]
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def chromium_path():
+    if path := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome"):
+        return path
+    pytest.skip("Chromium is not installed")
+
+
+@pytest.fixture(scope="module")
+def browser(chromium_path):
+    from playwright.sync_api import sync_playwright
+
+    # Playwright runs an event loop in this thread, which Django would mistake for async code.
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+        chromium = playwright.chromium.launch(executable_path=chromium_path)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def open_page(browser, live_server, as_member):
+    """Opens a path in Chromium as the member. A script error or a blocked resource fails the test."""
+    contexts, problems = [], []
+
+    def open_as(member, path, **options):
+        context = browser.new_context(base_url=live_server.url, **options)
+        contexts.append(context)
+        session = as_member(member).cookies["termkin_session"].value
+        context.add_cookies([{"name": "termkin_session", "value": session, "url": live_server.url}])
+        page = context.new_page()
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
+        page.goto(path)
+        return page
+
+    yield open_as
+    for context in contexts:
+        context.close()
+    assert not problems
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("TERMKIN_TEST_FORBID_SKIPS"):
+        report.outcome = "failed"
+    return report
