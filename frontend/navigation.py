@@ -1,0 +1,69 @@
+"""A project's tabs. A page belongs to the entry whose URL name it has, or extends with a hyphen."""
+
+from dataclasses import dataclass
+
+from django.urls import NoReverseMatch, reverse
+
+from annotate.models import Member
+from annotate.models.projects import ADMINS, LABELLERS, READERS
+
+_SECTIONS = {
+    "Label": [("label", "Label", LABELLERS)],
+    "Practice": [("practice", "Practice", LABELLERS)],
+    "Model": [
+        ("dashboard", "Dashboard", READERS),
+        ("runs", "Runs", READERS),
+        ("insight", "Look inside", READERS),
+        ("auto-accept", "Auto-accept", READERS),
+    ],
+    "Quality": [
+        ("agreement", "Agreement", READERS),
+        ("annotators", "Annotators", READERS),
+    ],
+    "Review": [("review", "Review", ADMINS)],
+    "Pairs": [("pairs", "Pairs", READERS)],
+    "Add data": [
+        ("import", "Import pairs", ADMINS),
+        ("mine", "Mine a log", ADMINS),
+        ("evidence", "Find evidence", ADMINS),
+    ],
+    "Export": [
+        ("export", "Tables", READERS),
+        ("rules", "Search rules", READERS),
+        ("releases", "Releases", READERS),
+    ],
+    "Manage": [
+        ("settings", "Settings", ADMINS),
+        ("taxonomy", "Taxonomy", ADMINS),
+        ("members", "Members", ADMINS),
+        ("activity", "Activity", ADMINS),
+        ("jobs", "Jobs", READERS),
+    ],
+}
+
+
+@dataclass(frozen=True)
+class Tab:
+    title: str
+    url: str
+    is_current: bool
+
+
+def tabs(member: Member, url_name: str) -> tuple[list[Tab], list[Tab]]:
+    """The sections that the member may open, and the pages of the current one."""
+    sections, current_pages = [], []
+    for section, entries in _SECTIONS.items():
+        pages = []
+        for name, title, roles in entries:
+            try:
+                if member.role in roles:
+                    url = reverse(name, args=[member.project.slug])
+                    pages.append(Tab(title, url, f"{url_name}-".startswith(f"{name}-")))
+            except NoReverseMatch:
+                pass
+        if pages:
+            is_current = any(page.is_current for page in pages)
+            sections.append(Tab(section, pages[0].url, is_current))
+            if is_current and len(pages) > 1:
+                current_pages = pages
+    return sections, current_pages

@@ -1,0 +1,34 @@
+/** From a keyboard event to the key that a taxonomy or a shortcut names, on any layout. */
+
+const DIGIT = /^(?:Digit|Numpad)(\d)$/;
+
+/**
+ * Digits and the key after zero go by position: on AZERTY that row types & é " ' and ")" unshifted,
+ * and the number pad sends arrows with Num Lock off. Letters go by what they type.
+ * @param {Pick<KeyboardEvent, "code" | "key">} event
+ */
+export function keyName({ code, key }) {
+  if (key === "?") return key;
+  const digit = DIGIT.exec(code);
+  if (digit) return digit[1];
+  if (code === "Minus" || code === "NumpadSubtract") return "-";
+  const isOtherScript = key.length === 1 && /\p{L}/u.test(key) && !/[a-z]/i.test(key);
+  if (isOtherScript && code.startsWith("Key")) return code.slice(3).toLowerCase();
+  return key.length === 1 ? key.toLowerCase() : key;
+}
+
+/**
+ * Calls `actionFor(key)()` for a key pressed outside text fields and dialogs. A held key acts once.
+ * @param {(key: string) => (() => void) | undefined} actionFor
+ */
+export function onKey(actionFor) {
+  document.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    if (event.target instanceof Element && event.target.closest("input, textarea, select")) return;
+    if (document.querySelector("dialog[open]")) return;
+    const action = actionFor(keyName(event));
+    if (!action) return;
+    event.preventDefault();
+    if (!event.repeat) action();
+  });
+}

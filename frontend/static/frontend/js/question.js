@@ -1,0 +1,97 @@
+/** Draws parts/question.html: a pair, and one sentence to choose per relation. */
+
+import { differences } from "./differences.js";
+import { element, find } from "./dom.js";
+
+/**
+ * @typedef {{name: string, title: string, sentence: string, key: string, hint: string}} Relation
+ * @typedef {{source: string, target: string, source_query?: string, target_query?: string}} Phrases
+ */
+
+const COLOURS = 11;
+
+/**
+ * @param {Relation} relation
+ * @param {Phrases} pair
+ */
+export function sentence(relation, pair) {
+  /** @type {Record<string, string>} */
+  const phrases = { "{source}": pair.source, "{target}": pair.target };
+  return relation.sentence
+    .split(/(\{source\}|\{target\})/)
+    .map((piece, index) => (index % 2 ? element("bdi", { class: "phrase" }, phrases[piece]) : piece));
+}
+
+/**
+ * @param {Relation[]} relations
+ * @param {string} name
+ */
+export function chip(relations, name) {
+  const position = relations.findIndex((relation) => relation.name === name);
+  const colour = position < 0 ? COLOURS - 1 : position % COLOURS;
+  return element("span", { class: "chip", "data-colour": `${colour}` }, relations[position]?.title ?? name);
+}
+
+export class Question {
+  /**
+   * @param {HTMLElement} root
+   * @param {Relation[]} relations
+   * @param {(relation: string) => void} onAnswer
+   */
+  constructor(root, relations, onAnswer) {
+    this.root = root;
+    this.relations = relations;
+    this.onAnswer = onAnswer;
+    /** The buttons by relation. They outlive each pair, so that focus stays where it is. */
+    this.buttons = new Map(relations.map((relation) => [relation.name, this.#button(relation)]));
+    find(".answers", root).replaceChildren(...this.buttons.values());
+  }
+
+  /** @param {Relation} relation */
+  #button(relation) {
+    const button = element(
+      "button",
+      { type: "button", class: "answer", "data-relation": relation.name, "aria-keyshortcuts": relation.key },
+      element("kbd", relation.key ? { "aria-hidden": "true" } : { hidden: "" }, relation.key),
+      element("span", { class: "sentence" }),
+      chip(this.relations, relation.name),
+    );
+    button.title = relation.hint;
+    // The second click of a double click would answer a pair that nobody has read.
+    button.addEventListener("click", (event) => event.detail < 2 && this.onAnswer(relation.name));
+    button.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
+    return button;
+  }
+
+  /**
+   * The action for `onKey`, if a relation has this key.
+   * @param {string} key
+   */
+  actionFor(key) {
+    const relation = this.relations.find((each) => each.key === key);
+    return relation && (() => this.onAnswer(relation.name));
+  }
+
+  /**
+   * @param {Phrases} pair
+   * @param {string | null} chosen a relation to show as the present answer
+   */
+  show(pair, chosen = null) {
+    const pieces = differences(pair.source, pair.target);
+    const queries = [pair.source_query, pair.target_query];
+    [".source", ".target"].forEach((selector, side) => {
+      const half = find(selector, this.root);
+      find(".words", half).replaceChildren(
+        ...pieces[side].map(({ text, differs }) => (differs ? element("mark", {}, text) : text)),
+      );
+      find(".query bdi", half).textContent = queries[side] ?? "";
+      find(".query", half).classList.toggle("absent", !queries[side]);
+    });
+    this.root.classList.toggle("long", Math.max(pair.source.length, pair.target.length) > 40);
+    for (const relation of this.relations) {
+      const button = /** @type {HTMLElement} */ (this.buttons.get(relation.name));
+      find(".sentence", button).replaceChildren(...sentence(relation, pair));
+      button.setAttribute("aria-current", `${relation.name === chosen}`);
+    }
+  }
+}

@@ -1,0 +1,90 @@
+"""Signing in, passwords and one-time links."""
+
+from typing import Any
+
+from axes.utils import reset as forget_failed_attempts
+from django import forms
+from django.contrib import auth
+from django.contrib.auth import forms as auth_forms
+from django.contrib.auth import views as auth_views
+from django.contrib.messages.views import SuccessMessageMixin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse_lazy
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from annotate.models import Link, User
+from annotate.people.links import find_link, needs_setup, use_link
+from frontend.failures import failure
+from frontend.pages import showing_errors
+
+
+class ShortHelp(forms.BaseForm):
+    """Replaces the stock lists of password rules with one line."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            field.help_text = "At least 8 characters." if name.endswith("password1") else ""
+
+
+class NewAccountForm(ShortHelp, auth_forms.UserCreationForm):  # type: ignore[type-arg]
+    class Meta(auth_forms.UserCreationForm.Meta):
+        model = User
+
+
+class ResetForm(ShortHelp, auth_forms.SetPasswordForm):  # type: ignore[type-arg]
+    pass
+
+
+class ChangeForm(ShortHelp, auth_forms.PasswordChangeForm):
+    pass
+
+
+class SignIn(auth_views.LoginView):
+    template_name = "frontend/accounts/sign_in.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(needs_setup=needs_setup(), **kwargs)
+
+
+class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):  # type: ignore[type-arg]
+    template_name = "frontend/accounts/password.html"
+    form_class = ChangeForm
+    success_url = reverse_lazy("home")
+    success_message = "Your password has been changed."
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
+    """Only a POST spends the link, so a chat program's preview of it does not."""
+    link = find_link(secret)
+    if link is None:
+        detail = "It has been used, revoked or has expired. Ask whoever gave it to you for a new one."
+        return failure(request, 404, "This link no longer works", detail, "not_found")
+    joiner = request.user if link.project and isinstance(request.user, User) else None
+    form = _link_form(link, joiner, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with showing_errors(request, form):
+            user = joiner or form.save(commit=False)
+            use_link(link, user)
+            forget_failed_attempts(username=user.username)
+            auth.login(request, user, "django.contrib.auth.backends.ModelBackend")
+            return redirect("project", link.project.slug) if link.project else redirect("home")
+    return render(request, "frontend/accounts/link.html", {"link": link, "form": form})
+
+
+def _link_form(link: Link, joiner: User | None, data: Any) -> Any:
+    if link.user:
+        return ResetForm(link.user, data)
+    return forms.Form(data) if joiner else NewAccountForm(data)
+
+
+urlpatterns = [
+    path("sign-in/", SignIn.as_view(), name="sign-in"),
+    path("sign-out/", auth_views.LogoutView.as_view(), name="sign-out"),
+    path("account/password/", ChangePassword.as_view(), name="password"),
+    path("links/<slug:secret>/", follow_link, name="link"),
+]

@@ -1,0 +1,85 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+
+from annotate.errors import TermkinError
+from annotate.models import Link, Role
+from annotate.models.projects import ADMINS
+from annotate.people import links
+from annotate.people.members import change_member
+from frontend.pages import ProjectRequest, project_page, showing_errors
+
+
+class MemberForm(forms.Form):
+    role = forms.TypedChoiceField(choices=Role.choices, required=False, empty_value=None)
+    is_active = forms.NullBooleanField()
+
+
+def _submitted(request: ProjectRequest) -> dict[str, str | bool | None]:
+    form = MemberForm(request.POST)
+    if not form.is_valid():
+        raise TermkinError(f"Choose a role from: {', '.join(Role.values)}.")
+    return form.cleaned_data
+
+
+def _show(request: ProjectRequest, new_link: dict[str, object] | None = None) -> HttpResponse:
+    context = {
+        "members": request.project.members.order_by("-is_active", "name"),
+        "invitations": links.live_links().filter(project=request.project).select_related("issued_by"),
+        "roles": list(Role),
+        "new_link": new_link,
+    }
+    return render(request, "frontend/projects/members.html", context)
+
+
+def _show_link(request: ProjectRequest, title: str, link: Link, secret: str) -> HttpResponse:
+    """Shown in this response only: the secret is stored nowhere, not even in the session."""
+    hours = round(links.LIFETIMES[Link.Kind(link.kind)].total_seconds() / 3600)
+    return _show(request, {"title": title, "url": links.link_url(secret, request), "hours": hours})
+
+
+@project_page(ADMINS)
+def members(request: ProjectRequest) -> HttpResponse:
+    return _show(request)
+
+
+@project_page(ADMINS, ["POST"])
+def invite(request: ProjectRequest) -> HttpResponse:
+    role = str(_submitted(request)["role"] or Role.ANNOTATOR)
+    return _show_link(request, f"Invitation as {role}", *links.issue_invitation(request.member, role))
+
+
+@project_page(ADMINS, ["POST"])
+def revoke(request: ProjectRequest, link_id: int) -> HttpResponse:
+    links.revoke_invitation(request.member, link_id)
+    return redirect("members", request.project.slug)
+
+
+@project_page(ADMINS, ["POST"])
+def reset(request: ProjectRequest, member_id: int) -> HttpResponse:
+    member = get_object_or_404(request.project.members, pk=member_id)
+    return _show_link(request, f"Password link for {member}", *links.issue_reset_link(member, request.member))
+
+
+@project_page(ADMINS, ["POST"])
+def change(request: ProjectRequest, member_id: int) -> HttpResponse:
+    member = get_object_or_404(request.project.members, pk=member_id)
+    with showing_errors(request):
+        change_member(member, request.member, **_submitted(request))  # type: ignore[arg-type]
+        messages.success(
+            request, f"{member} is {f'an active {member.role}' if member.is_active else 'deactivated'}."
+        )
+        if member == request.member and not (member.is_admin and member.is_active):
+            return redirect("home")
+    return redirect("members", request.project.slug)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/members/", members, name="members"),
+    path("projects/<slug:slug>/members/<int:member_id>/", change, name="members-change"),
+    path("projects/<slug:slug>/members/<int:member_id>/password-link/", reset, name="members-reset"),
+    path("projects/<slug:slug>/invitations/", invite, name="members-invite"),
+    path("projects/<slug:slug>/invitations/<int:link_id>/revoke/", revoke, name="members-revoke"),
+]

@@ -1,0 +1,61 @@
+"""The list of projects, and the way into one."""
+
+from typing import cast
+
+from django import forms
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.db.models import OuterRef, Subquery, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_http_methods
+
+from annotate.models import User
+from annotate.models.projects import EVERYONE, LABELLERS
+from annotate.people.access import may_create_projects, visible_projects
+from annotate.projects import create_project
+from frontend.pages import ProjectRequest, project_page, showing_errors
+
+
+class ProjectForm(forms.Form):
+    name = forms.CharField(
+        max_length=100, help_text="It starts with the eleven standard relations, which you can change."
+    )
+
+
+@login_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def home(request: HttpRequest) -> HttpResponse:
+    user = cast(User, request.user)
+    form = (
+        ProjectForm(request.POST if request.method == "POST" else None) if may_create_projects(user) else None
+    )
+    if request.method == "POST" and form is None:
+        raise PermissionDenied("Only admins can create projects.")
+    if form and form.is_valid():
+        with showing_errors(request, form):
+            return redirect("project", create_project(name=form.cleaned_data["name"], admin=user).slug)
+    projects = visible_projects(user).annotate(
+        pair_count=Sum("imports__pair_count"),
+        role=Subquery(user.memberships.filter(project=OuterRef("pk")).values("role")),
+    )
+    return render(
+        request, "frontend/projects/list.html", {"projects": projects.order_by("name"), "form": form}
+    )
+
+
+@project_page(EVERYONE)
+def enter_project(request: ProjectRequest) -> HttpResponse:
+    """Sends each role to what it most likely came for."""
+    if request.member.is_admin and not request.project.pairs.exists():
+        return redirect("import", request.project.slug)
+    if request.member.must_practise and request.member.role in LABELLERS:
+        return redirect("practice", request.project.slug)
+    return redirect("label" if request.member.role in LABELLERS else "dashboard", request.project.slug)
+
+
+urlpatterns = [
+    path("", home, name="home"),
+    path("projects/<slug:slug>/", enter_project, name="project"),
+]
