@@ -109,6 +109,11 @@ class Member(models.Model):
         return self.role == Role.ADMIN
 
     @property
+    def owner_mark(self) -> str:
+        """Tells this member from one with the same id in another installation at the same address."""
+        return f"{self.pk}-{self.joined_at.timestamp():.0f}"
+
+    @property
     def must_practise(self) -> bool:
         return self.project.practice_required and not self.is_admin and self.passed_practice_at is None
 
