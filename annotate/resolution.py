@@ -68,10 +68,12 @@ class Resolver:
             wanted = wanted if pair.is_audit else 0
         elif not votes:
             state = Pair.State.UNLABELLED
-        elif winner := self._winner(votes):
-            relation, origin = winner, Pair.Origin.SINGLE if len(votes) == 1 else Pair.Origin.CONSENSUS
+        elif winner := plurality(vote.relation for vote in votes):
+            relation = favoured(pair, ((vote.member_id, vote.relation) for vote in votes)) or winner
+            origin = Pair.Origin.SINGLE if len(votes) == 1 else Pair.Origin.CONSENSUS
         else:
-            wanted = max(wanted, 2) + 1
+            planned = max(wanted, 2)
+            wanted = planned + (len(votes) >= planned)
             somebody_is_left = self._team - {vote.member_id for vote in votes} - set(skipped_by)
             state = Pair.State.DISPUTED if given < wanted and somebody_is_left else Pair.State.REVIEW
         return Outcome(
@@ -83,9 +85,18 @@ class Resolver:
             vacancies=max(0, wanted - given - live_claims),
         )
 
-    def _winner(self, votes: Sequence[Vote]) -> str | None:
-        (leader, most), *others = Counter(vote.relation for vote in votes).most_common(2)
-        return None if others and others[0][1] == most else leader
+
+def plurality(relations: Iterable[str]) -> str | None:
+    """The relation with the most votes, unless there is a tie or no vote."""
+    top = Counter(relations).most_common(2)
+    return top[0][0] if top and (len(top) == 1 or top[0][1] > top[1][1]) else None
+
+
+def favoured(pair: Pair, votes: Iterable[tuple[int, str]]) -> str | None:
+    """What annotators' reliability favours, if it was last weighed for exactly these (member, relation)."""
+    if pair.weighed and pair.weighed["votes"] == sorted(map(list, votes)):
+        return str(pair.weighed["relation"])
+    return None
 
 
 def locked(pairs: QuerySet[Pair], *, skip_locked: bool = False) -> list[Pair]:

@@ -65,6 +65,10 @@ class Pair(models.Model):
     #: When an admin has sent it back: how many labels it must reach.
     min_labels = models.PositiveSmallIntegerField(db_default=0, default=0)
 
+    #: Where weighing annotators changes the picture: `{"votes": [[member, relation], …], "relation": …}`.
+    #: A job writes it, and it holds only for as long as the votes are those.
+    weighed = models.JSONField(null=True)
+
     # Derived by `annotate.resolution.settle`, under the row's lock.
     state = models.CharField(max_length=10, choices=State, db_default="unlabelled", default=State.UNLABELLED)
     relation = models.CharField(max_length=100, db_default="", default="")

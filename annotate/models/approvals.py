@@ -1,0 +1,39 @@
+"""An admin's consent that the model resolve pairs."""
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from annotate.models.projects import Member, Project
+
+DEFAULT_PRECISION = 0.95
+
+
+class Approval(models.Model):
+    """A project has at most one in force. Every resolution with origin `model` comes from that one."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="approvals")
+    run_number = models.PositiveIntegerField()
+    precision = models.FloatField()
+    per_relation = models.BooleanField()
+    #: The confidence from which each relation is accepted.
+    thresholds = models.JSONField()
+    #: The relations that reach the precision on their own evidence.
+    guaranteed = models.JSONField()
+    audit_pairs = models.PositiveIntegerField()
+    #: The audit sample did not yet stand for the pairs of later imports, so none of them is accepted.
+    last_import = models.ForeignKey("Import", models.CASCADE, related_name="+")
+    approved_by = models.ForeignKey(Member, models.RESTRICT, null=True, related_name="+")
+    approved_at = models.DateTimeField(default=timezone.now)
+    #: When the whole pool had been gone through.
+    applied_at = models.DateTimeField(null=True)
+    #: When it was undone, or replaced by another.
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project"], condition=Q(ended_at=None), name="one_approval_in_force")
+        ]
+
+    def __str__(self) -> str:
+        return f"auto-accept from run {self.run_number}"
