@@ -1,6 +1,6 @@
 """Percentile intervals from resampling items, for any statistic that is a function of sums over items."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -41,3 +41,12 @@ class Bootstrap:
             # An interval of no width would claim certainty, on as little as one item.
             return Figure(value, n, reason="No interval: resampling these pairs always gives the same value.")
         return Figure(value, n, float(low), float(high))
+
+
+def mean_figure(values: Sequence[float], undefined: str) -> Figure:
+    """The mean of one value per item."""
+    if not values:
+        return Figure(None, 0, reason=undefined)
+    kinds, repeats = np.unique(np.array(values, dtype=float), return_counts=True)
+    bootstrap = Bootstrap(kinds[:, None], repeats, np.random.default_rng(0))
+    return bootstrap.figure(lambda sums: sums[:, 0] / len(values))

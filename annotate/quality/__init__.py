@@ -1,0 +1,1 @@
+"""Whether a project's labels can be trusted: agreement, annotators, consensus and likely mistakes."""
