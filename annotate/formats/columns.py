@@ -5,8 +5,24 @@ from collections.abc import Sequence
 
 from classifier.pairs import LOG_COLUMNS
 
-PHRASE_ROLES = ("source", "target")
-ROLES = (*PHRASE_ROLES, "relation", "annotator", "item", "source_query", "target_query", *LOG_COLUMNS)
+QUERY_ROLES = ("source_query", "target_query")
+ROLES = ("source", "target", "relation", "annotator", "item", *QUERY_ROLES, *LOG_COLUMNS)
+
+#: The columns that a tool adds to its exports, which are not the user's own, by the one that marks the file.
+TOOL_COLUMNS = {
+    "annotation_id": {"annotation_id", "id", "created_at", "updated_at", "lead_time", "agreement"},
+    "termkin_id": {
+        *("termkin_id", "origin", "confidence", "label_count", "is_audit", "state"),
+        *(
+            "predicted_relation",
+            "predicted_confidence",
+            "labelled_at",
+            "seconds",
+            "is_imported",
+            "is_excluded",
+        ),
+    },
+}
 
 _NOUNS = ("", "query", "phrase", "term", "word", "text", "keyword", "segment", "sentence", "q", "w", "u")
 _SIDES = (

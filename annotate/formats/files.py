@@ -1,7 +1,10 @@
 """Opens any supported file as a grid. What a file holds decides its format, since names often mislead."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from annotate.errors import TermkinError
 from annotate.formats import limits
@@ -54,6 +57,20 @@ def _detect_format(path: Path, name: str, encoding: str | None) -> str:
     if suffix in (".csv", ".tsv") or any(is_header(re.split(r"[,;|\t]", line)) for line in lines[:20]):
         return "csv"
     return "solr" if "synonym" in name.lower() or any("=>" in line for line in lines) else "csv"
+
+
+@contextmanager
+def regular_file(path: Path) -> Iterator[Path]:
+    """The path itself, or for a pipe, which can be read only once, a copy."""
+    if not path.is_fifo():
+        yield path
+        return
+    with TemporaryDirectory() as folder:
+        with path.open("rb") as pipe, Path(folder, "piped").open("wb") as copy:
+            while block := pipe.read(limits.MEGABYTE):
+                copy.write(block)
+                limits.check_size(copy.tell())
+        yield Path(folder, "piped")
 
 
 def open_grid(

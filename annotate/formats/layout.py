@@ -8,7 +8,7 @@ from itertools import islice
 
 from annotate.errors import TermkinError
 from annotate.formats import limits
-from annotate.formats.columns import ROLES, header_key, is_header, roles_by_header
+from annotate.formats.columns import ROLES, TOOL_COLUMNS, header_key, is_header, roles_by_header
 from annotate.formats.grid import SAMPLE_ROWS, Grid
 from annotate.formats.relations import RelationNames
 from classifier.default_taxonomy import DEFAULT_TAXONOMY
@@ -17,8 +17,6 @@ Sample = list[tuple[int, list[str]]]
 
 _TITLE_ROWS = 20
 _DEFAULT_NAMES = RelationNames(DEFAULT_TAXONOMY)
-#: Label Studio's own columns in its flat exports. Its `annotation_id` marks such a file.
-_LABEL_STUDIO_COLUMNS = {"id", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"}
 
 
 @dataclass(frozen=True)
@@ -81,7 +79,7 @@ def _chosen_position(columns: list[str], role: str, wanted: str) -> int:
     raise TermkinError(f"There is no column {wanted!r} for the {role}. The columns are {', '.join(columns)}.")
 
 
-def find_layout(grid: Grid, chosen: Mapping[str, str], header: bool | None) -> Layout:
+def find_layout(grid: Grid, chosen: Mapping[str, str], header: bool | None, *, allow_items: bool) -> Layout:
     """`chosen` maps a role to a column's name or number, or to "" for none; the other roles are guessed."""
     with closing(grid.rows()) as rows:
         sample = list(islice((row for row in rows if _filled(row[1])), SAMPLE_ROWS))
@@ -107,12 +105,14 @@ def find_layout(grid: Grid, chosen: Mapping[str, str], header: bool | None) -> L
     if len(set(picked.values())) < len(picked):
         raise TermkinError("One column was chosen for two things.")
     guessed = roles_by_header(titles)
+    if not allow_items:
+        guessed.pop("item", None)
     column = _relation_column(sample)
     if column is not None and column < width and column not in guessed.values():
         guessed.setdefault("relation", column)
     roles = {r: at for r, at in guessed.items() if r not in chosen and at not in picked.values()} | picked
 
-    ignored = _LABEL_STUDIO_COLUMNS if "annotation_id" in columns else set()
+    ignored = {name for mark, names in TOOL_COLUMNS.items() if mark in columns for name in names}
     free = [
         position
         for position, name in enumerate(columns)
@@ -125,6 +125,8 @@ def find_layout(grid: Grid, chosen: Mapping[str, str], header: bool | None) -> L
     for position in roles.values():
         if keys[header_key(columns[position])] > 1 and position not in picked.values():
             raise TermkinError(f"Two columns are called {columns[position]!r}. Rename or remove one.")
+    if "termkin_id" in columns and "origin" in columns:
+        roles["origin"] = columns.index("origin")
     extras: dict[str, int] = {}
     for position in free:
         name = columns[position]

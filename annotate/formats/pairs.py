@@ -2,17 +2,16 @@
 
 import math
 import re
-import shutil
 import unicodedata
+import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from annotate.errors import TermkinError
 from annotate.formats import limits
-from annotate.formats.files import open_grid
+from annotate.formats.files import open_grid, regular_file
 from annotate.formats.layout import find_layout
 from annotate.formats.relations import RelationNames, implied_taxonomy
 from classifier.pairs import LOG_COLUMNS, Pair
@@ -37,6 +36,8 @@ class PairRow:
     target_query: str = ""
     log: dict[str, float] | None = None
     extra: dict[str, str] = field(default_factory=dict)
+    #: Who resolved it, in a file that Termkin exported.
+    origin: str = ""
 
     @property
     def pair(self) -> Pair:
@@ -81,16 +82,12 @@ class PairFile:
         name: str | None = None,
     ) -> None:
         self.name = name or Path(path).name
-        path = Path(path)
-        if path.is_fifo():  # a pipe can be read only once
-            self._copy = NamedTemporaryFile()  # noqa: SIM115
-            with path.open("rb") as pipe:
-                shutil.copyfileobj(pipe, self._copy)
-            self._copy.flush()
-            path = Path(self._copy.name)
+        copies = ExitStack()
+        weakref.finalize(self, copies.close)
+        path = copies.enter_context(regular_file(Path(path)))
         with self._naming_the_file():
             self.grid = open_grid(path, name=self.name, encoding=encoding, sheet=sheet, format=format)
-            self.layout = find_layout(self.grid, columns or {}, header)
+            self.layout = find_layout(self.grid, columns or {}, header, allow_items=allow_items)
         by_item = allow_items and self.has("item") and not (self.has("source") and self.has("target"))
         self._required = (*(("item",) if by_item else ("source", "target")), *require)
 

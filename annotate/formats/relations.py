@@ -27,7 +27,7 @@ _VARIANTS = {
 _JOINER = re.compile(r"(?<=[^\W\d_])[\s_\-‐-―]+(?=[^\W\d_])")
 
 
-def _key(text: str) -> str:
+def class_key(text: str) -> str:
     return _JOINER.sub("", " ".join(normalize("NFKC", text).casefold().split())).removesuffix(".")
 
 
@@ -40,18 +40,18 @@ class RelationNames:
         titles = {relation.title: relation.name for relation in taxonomy}
         names = {name: name for name in taxonomy.names}
         self._by_key = {
-            _key(text): name for group in (variants, titles, names) for text, name in group.items()
+            class_key(text): name for group in (variants, titles, names) for text, name in group.items()
         }
 
     def find(self, text: str) -> str | None:
-        return text if text in self.taxonomy else self._by_key.get(_key(text))
+        return text if text in self.taxonomy else self._by_key.get(class_key(text))
 
 
 def implied_taxonomy(class_names: Iterable[str]) -> Taxonomy:
     """The default taxonomy if it knows every name. Otherwise these classes, each as first spelled, sorted."""
     spellings: dict[str, str] = {}
     for text in dict.fromkeys(class_names):
-        spellings.setdefault(_key(text), text)
+        spellings.setdefault(class_key(text), text)
     default = RelationNames(DEFAULT_TAXONOMY)
     if all(default.find(text) for text in spellings.values()):
         return DEFAULT_TAXONOMY

@@ -1,0 +1,53 @@
+"""What became of a file's rows."""
+
+from dataclasses import dataclass, field
+
+_PROBLEMS_KEPT = 20
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@dataclass
+class Report:
+    rows: int = 0
+    pairs_added: int = 0
+    #: Pairs that the project had before.
+    pairs_known: int = 0
+    duplicates: int = 0
+    reversed_duplicates: int = 0
+    identical_phrases: int = 0
+    bad_rows: int = 0
+    labels_added: int = 0
+    labels_changed: int = 0
+    labels_known: int = 0
+    #: Labels that gave way to an earlier row, or to the same person's answer in the project.
+    labels_conflicting: int = 0
+    #: Rows of a Termkin export that the model had resolved, which come in unlabelled.
+    model_labels: int = 0
+    #: The first few bad rows and conflicts, each with its line and cause.
+    problems: list[str] = field(default_factory=list)
+
+    def note(self, problem: str) -> None:
+        if len(self.problems) < _PROBLEMS_KEPT:
+            self.problems.append(problem)
+
+    @property
+    def summary(self) -> str:
+        details = (
+            (self.pairs_known, "pair", "already in the project"),
+            (self.duplicates, "duplicate", "merged"),
+            (self.reversed_duplicates, "reversed duplicate", "merged"),
+            (self.identical_phrases, "row", "left out for having the same phrase twice"),
+            (self.bad_rows, "bad row", "left out"),
+            (self.labels_changed, "label", "changed"),
+            (self.labels_known, "label", "already in the project"),
+            (self.labels_conflicting, "conflicting label", "left out"),
+            (self.model_labels, "model label", "left out"),
+        )
+        rest = "".join(f"; {counted(count, noun)} {fate}" for count, noun, fate in details if count)
+        return (
+            f"Added {counted(self.pairs_added, 'pair')} and {counted(self.labels_added, 'label')} "
+            f"from {counted(self.rows, 'row')}{rest}."
+        )

@@ -1,0 +1,133 @@
+"""The first half of an import: read and check the whole file, and write nothing to the project."""
+
+import marshal
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import IO
+
+from annotate.errors import TermkinError
+from annotate.formats import limits
+from annotate.formats.grid import batches
+from annotate.formats.pairs import PairFile, PairRow
+from annotate.imports.classes import ClassMap
+from annotate.imports.options import ImportOptions
+from annotate.imports.report import Report, counted
+from annotate.jobs.progress import Progress
+from annotate.models import Pair
+from annotate.models.pairs import pair_key
+from classifier.taxonomy import Taxonomy
+
+#: key, source, target, source_query, target_query, log, extra
+Staged = tuple[int, str, str, str, str, dict[str, float] | None, dict[str, str] | None]
+#: Each annotator's name, with their relation.
+Votes = tuple[tuple[str, str], ...]
+
+#: Small enough that writing one keeps annotators waiting for only a moment.
+BATCH_ROWS = 4_000
+_GIVE_UP_AFTER = 1_000
+
+
+class Stage:
+    """A file's distinct rows, on disk in batches, and their votes."""
+
+    def __init__(self, file: PairFile, taxonomy: Taxonomy, options: ImportOptions, spool: IO[bytes]) -> None:
+        self.file, self.options, self.taxonomy = file, options, taxonomy
+        self.report = Report()
+        #: By the key of the direction that the file gives first.
+        self.votes: dict[int, Votes] = {}
+        self.annotators: dict[str, str] = {}
+        self.keys: set[int] = set()
+        #: The keys of rows that only repeat an earlier pair the other way round.
+        self.reverses: set[int] = set()
+        self._spool = spool
+        self._reversible = taxonomy.reversible
+        self._relation_of = lru_cache(1000)(ClassMap(taxonomy, options).find)
+        self._unknown: dict[str, int] = {}
+        # Most pairs have the same few votes, and can share one copy.
+        self._shared = lru_cache(10_000)(lambda votes: votes)
+
+    def read(self, progress: Progress) -> None:
+        for batch in batches(self._distinct_rows(progress), BATCH_ROWS):
+            data = marshal.dumps(batch)
+            self._spool.write(len(data).to_bytes(8) + data)
+        self._refuse_if_faulty()
+
+    def batches(self) -> Iterator[list[Staged]]:
+        self._spool.seek(0)
+        while size := int.from_bytes(self._spool.read(8)):
+            yield marshal.loads(self._spool.read(size))
+
+    def _distinct_rows(self, progress: Progress) -> Iterator[Staged]:
+        report, keys, reverses = self.report, self.keys, self.reverses
+        for row in self.file.rows(self._bad_row):
+            report.rows += 1
+            if report.rows % 10_000 == 0:
+                progress("Checking the file", report.rows)
+            if row.source == row.target:
+                report.identical_phrases += 1
+                continue
+            key = pair_key(row.source, row.target)
+            is_reverse = self._reversible and key ^ 1 in keys
+            is_vote = bool(row.relation) and self._vote(row, key ^ is_reverse, is_reverse)
+            if key in keys or key in reverses:
+                report.duplicates += not is_vote
+                continue
+            (reverses if is_reverse else keys).add(key)
+            report.reversed_duplicates += is_reverse
+            yield key, row.source, row.target, row.source_query, row.target_query, row.log, row.extra or None
+
+    def _vote(self, row: PairRow, key: int, is_reverse: bool) -> bool:
+        """Whether the row adds a vote."""
+        if row.origin == Pair.Origin.MODEL:
+            self.report.model_labels += 1
+            return False
+        relation = self._relation_of(row.relation)
+        if relation is None and len(self._unknown) < _GIVE_UP_AFTER:
+            self._unknown.setdefault(row.relation, row.line)
+        if not relation:
+            return False
+        if is_reverse:
+            relation = self.taxonomy.inverse(relation) or relation
+        name = row.annotator or self.options.annotator
+        name = self.annotators.setdefault(name.casefold(), name)
+        if len(self.annotators) > limits.ANNOTATORS:
+            raise TermkinError(
+                f"{self.file.name} names more than {limits.ANNOTATORS:,} annotators, the limit."
+            )
+        votes = self.votes.get(key, ())
+        earlier = dict(votes).get(name)
+        if earlier is None:
+            self.votes[key] = self._shared((*votes, (name, relation)))
+        elif earlier != relation:
+            self.report.labels_conflicting += 1
+            self.report.note(f"{self.file.where(row.line)}: an earlier row's label for this pair was kept.")
+        return earlier is None
+
+    def _bad_row(self, problem: str) -> None:
+        report = self.report
+        if not (report.bad_rows or self.options.skip_bad_rows):
+            report.problems.clear()  # conflicts are not why the import is refused
+        report.rows += 1
+        report.bad_rows += 1
+        report.note(problem)
+        if report.bad_rows >= _GIVE_UP_AFTER and not self.options.skip_bad_rows:
+            self._refuse_if_faulty()
+
+    def _refuse_if_faulty(self) -> None:
+        report = self.report
+        if report.bad_rows and not (self.options.skip_bad_rows and self.keys):
+            count = ("At least " if report.bad_rows >= _GIVE_UP_AFTER else "") + counted(
+                report.bad_rows, "bad row"
+            )
+            raise TermkinError(
+                f"{' '.join(report.problems[: min(5, report.bad_rows)])} {count}, so nothing was imported. "
+                "Correct the file, or choose to skip bad rows."
+            )
+        if self._unknown:
+            found = [f"{text!r} ({self.file.grid.unit} {line})" for text, line in self._unknown.items()]
+            raise TermkinError(
+                f"{self.file.name} has classes that the project lacks: {', '.join(found[:10])}. Map each to one "
+                f"of {', '.join(self.taxonomy.names)}, or use the file's own classes. Nothing was imported."
+            )
+        if not self.keys:
+            raise TermkinError(f"{self.file.name} holds no pair of two different phrases.")
