@@ -5,29 +5,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from annotate.errors import TermkinError
 from annotate.formats.pairs import clean_text
 from annotate.formats.text import open_text
 from classifier.pairs import EVIDENCE_BLOCKS, Evidence, Pair, reverse_evidence
 
-if TYPE_CHECKING:
-    from mining.documents.gather import Findings
-
 VERSION = 1
 MAX_LINE_CHARACTERS = 1_000_000
 
 
-def evidence_line(findings: "Findings") -> bytes:
-    record = {
-        "version": VERSION,
-        "source": findings.source,
-        "target": findings.target,
-        "documents": findings.documents,
-        **findings.features,
-        "sentences": findings.sentences,
-    }
+def evidence_line(
+    source: str, target: str, documents: int, features: Evidence, sentences: list[Any]
+) -> bytes:
+    pair = {"version": VERSION, "source": source, "target": target, "documents": documents}
+    record = {**pair, **features, "sentences": sentences}
     return json.dumps(record, ensure_ascii=False).encode() + b"\n"
 
 

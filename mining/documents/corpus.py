@@ -17,7 +17,7 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 
 from mining.documents.errors import DocumentError, Skipped
-from mining.documents.page import MAX_DOCUMENT_BYTES, NOT_A_DOCUMENT, Page, is_document, parse_page
+from mining.documents.page import MAX_DOCUMENT_BYTES, NOT_A_DOCUMENT, is_document
 
 _CONTENT_TYPES = {
     **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "text/html"),
@@ -42,21 +42,25 @@ Opener = Callable[[], IO[bytes]]
 
 @dataclass(frozen=True)
 class Entry:
-    """A file or record of the corpus. It can be parsed only until the next one is asked for."""
+    """A file or record of the corpus. It can be read only until the next one is asked for."""
 
     name: str
     content_type: str
     size: int
-    read: Callable[[], bytes]
+    reader: Callable[[], bytes]
 
-    def parse(self) -> Page:
+    def read(self) -> bytes:
         if not is_document(self.content_type):
             raise Skipped(NOT_A_DOCUMENT)
         try:
-            data = self.read()
+            return self.reader()
         except _DAMAGE as error:
             raise Skipped("unreadable") from error
-        return parse_page(self.name, self.content_type, data)
+
+
+def has_known_type(name: str) -> bool:
+    name = name.lower()
+    return name.endswith((*_WARC, *_ZIP, *_TAR)) or name.removesuffix(".gz").endswith(tuple(_CONTENT_TYPES))
 
 
 def list_files(corpus: Path) -> list[Path]:

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from mining.documents.dependencies import dependency_paths
 from mining.documents.meetings import Meeting, choose_sentences, find_meetings
@@ -34,15 +33,18 @@ class Source(Protocol):
     def close(self) -> None: ...
 
 
-@dataclass(frozen=True)
-class Findings:
+class Findings(NamedTuple):
     """`features` has a counted block for each kind that was looked for. Without a parser, that is two."""
 
-    source: str
-    target: str
     documents: int
     features: dict[str, dict[str, int]]
     sentences: list[dict[str, Any]]
+
+    @property
+    def kinds(self) -> list[str]:
+        """What there is any of: documents, sentences, and each block."""
+        found = {"documents": self.documents, "sentences": self.sentences, **self.features}
+        return [kind for kind, value in found.items() if value]
 
 
 def gather_evidence(
@@ -70,7 +72,7 @@ def gather_evidence(
             path for meeting in readable for path in dependency_paths(meeting, parses[meeting.sentence])
         )
     features = {block: _shortest(counts) for block, counts in blocks.items()}
-    return Findings(source, target, found, features, choose_sentences(meetings))
+    return Findings(found, features, choose_sentences(meetings))
 
 
 def _shortest(counts: Counter[str]) -> dict[str, int]:

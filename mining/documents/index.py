@@ -5,17 +5,20 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 from mining.documents.corpus import Entry, list_entries, list_files
 from mining.documents.errors import DocumentError, Skipped
-from mining.documents.page import PAGE_VERSION, Page
+from mining.documents.page import PAGE_VERSION, Page, parse_page
 from mining.documents.phrases import UNSPACED, Phrases
 
 #: The index ignores punctuation and overlaps, so it offers this many times the documents asked for.
 _SPARE = 4
 _BATCH_ENTRIES = 50
+#: So that a limit on size also limits the number of files.
+_LEAST_ENTRY_BYTES = 2000
 _CACHED_CHARACTERS = 60_000_000
 
 _SCHEMA = """
@@ -86,12 +89,13 @@ class CorpusIndex:
         self._database.execute("PRAGMA user_version = 1")
 
     def _add(self, position: int, entry: Entry) -> int:
-        page, skipped = None, None
+        page, skipped, data = None, None, b""
         try:
-            page = entry.parse()
+            data = entry.read()
+            page = parse_page(entry.name, entry.content_type, data)
         except Skipped as cause:
             skipped = str(cause)
-        size = max(entry.size, len(page.text) if page else 0)
+        size = max(entry.size, len(data), _LEAST_ENTRY_BYTES)
         added = self._database.execute(
             "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)",
             (position, size, skipped, page and page.to_bytes()),
@@ -106,8 +110,9 @@ class CorpusIndex:
     def documents(self) -> int:
         return self._database.execute("SELECT count(*) FROM entries WHERE skipped IS NULL").fetchone()[0]
 
-    @property
+    @cached_property
     def skipped(self) -> dict[str, int]:
+        """By cause. Ask only once the index is built."""
         query = "SELECT skipped, count(*) FROM entries WHERE skipped IS NOT NULL GROUP BY skipped"
         return dict(self._database.execute(query))
 

@@ -4,10 +4,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandParser
 
 from annotate.errors import TermkinError
+from annotate.evidence.sources import cache_folder, searxng_url
 from annotate.formats.evidence import evidence_line
 from annotate.formats.pairs import PairFile
 from annotate.management.base import FileCommand
@@ -60,23 +60,20 @@ class Command(FileCommand):
             parser = self.load_parser(options)
             for done, (source, target) in enumerate(pairs, 1):
                 findings = gather_evidence(source, target, documents, parser, options["top"])
-                stream.write(evidence_line(findings))
-                found.update({block: int(bool(counts)) for block, counts in findings.features.items()})
-                found["documents"] += bool(findings.documents)
+                stream.write(evidence_line(source, target, *findings))
+                found.update(findings.kinds)
                 self.now_and_then(f"{done:,} of {len(pairs):,} pairs")
             left_out = describe_skipped(documents.skipped) if options["web"] else ""
-        summary = f"{found.pop('documents'):,} of {len(pairs):,} pairs share a document"
-        blocks = ", ".join(f"{block} for {count:,}" for block, count in found.items())
+        summary = f"{found['documents']:,} of {len(pairs):,} pairs share a document"
+        blocks = ", ".join(f"{block} for {found[block]:,}" for block in findings.features)
         self.progress(f"{summary}: {blocks}.{left_out}")
         if not parser and not options["no_parse"]:
             self.progress(f"No dependency paths: {why_no_parser()}.")
 
     def open_source(self, options: dict[str, Any]) -> Source:
-        cache = options["cache"] or settings.TERMKIN_CACHE / "documents"
+        cache = options["cache"] or cache_folder()
         if options["web"]:
-            if not settings.TERMKIN_SEARXNG_URL:
-                raise TermkinError("Web search is off. Set TERMKIN_SEARXNG_URL to a SearXNG instance.")
-            return WebSearch(settings.TERMKIN_SEARXNG_URL, cache)
+            return WebSearch(searxng_url(), cache)
         index = CorpusIndex(options["corpus"], cache)
         for files in index.build():
             self.now_and_then(f"Indexing: {files:,} files read")

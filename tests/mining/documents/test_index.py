@@ -9,10 +9,10 @@ import pytest
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from mining.documents import corpus
 from mining.documents.errors import DocumentError
 from mining.documents.gather import gather_evidence
 from mining.documents.index import CorpusIndex
+from mining.documents.page import parse_page
 
 FILES = {
     "pets/list.HTML": b"<ul><li>dog<li>cat</ul>",
@@ -115,9 +115,8 @@ def test_a_corpus_without_documents_says_what_it_held(index_of):
 @pytest.fixture
 def parsed(monkeypatch):
     names = []
-    parse_page = corpus.parse_page
     monkeypatch.setattr(
-        corpus, "parse_page", lambda name, *rest: names.append(name) or parse_page(name, *rest)
+        "mining.documents.index.parse_page", lambda name, *rest: names.append(name) or parse_page(name, *rest)
     )
     return names
 

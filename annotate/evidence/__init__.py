@@ -1,0 +1,1 @@
+"""Document evidence for the pairs of a project."""

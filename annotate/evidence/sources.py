@@ -1,0 +1,63 @@
+"""Where a project's admin may look for documents: never at a path of their own choosing."""
+
+import secrets
+import shutil
+from pathlib import Path, PurePosixPath
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from annotate.errors import TermkinError
+from annotate.formats import limits
+
+
+def cache_folder() -> Path:
+    return settings.TERMKIN_CACHE / "documents"
+
+
+def corpora() -> dict[str, Path]:
+    """The entries of the operator's folder, by name."""
+    folder = Path(settings.TERMKIN_CORPORA)
+    entries = sorted(folder.iterdir()) if settings.TERMKIN_CORPORA and folder.is_dir() else []
+    return {entry.name: entry for entry in entries if entry.name.isprintable() and entry.name[0] != "."}
+
+
+def corpus_named(name: str) -> Path:
+    if name not in (offered := corpora()):
+        choices = f"Choose from: {', '.join(offered)}." if offered else "TERMKIN_CORPORA offers none."
+        raise TermkinError(f"This server has no corpus named {name[:100]!r}. {choices}")
+    return offered[name]
+
+
+def searxng_url() -> str:
+    if not settings.TERMKIN_SEARXNG_URL:
+        raise TermkinError("Web search is off. Set TERMKIN_SEARXNG_URL to the address of a SearXNG instance.")
+    return settings.TERMKIN_SEARXNG_URL
+
+
+def store_upload(file: File) -> str:
+    """Returns its name in the shared storage, which ends in the file's own name."""
+    from mining.documents.corpus import has_known_type
+
+    name = default_storage.get_valid_name("_" + (file.name or "")[-50:])[1:].lstrip(".")
+    if not has_known_type(name):
+        raise TermkinError("Upload a .zip or .tar.gz archive of HTML or text files, or a .warc or .warc.gz.")
+    limits.check_size(file.size)
+    return default_storage.save(f"corpora/{secrets.token_hex(8)}-{name}", file)
+
+
+def upload_folder(upload: str) -> Path:
+    """Holds this machine's copy of an upload, and its index."""
+    return cache_folder() / "uploads" / PurePosixPath(upload).name
+
+
+def local_copy(upload: str) -> Path:
+    folder = upload_folder(upload)
+    copy, draft = folder / folder.name.partition("-")[2], folder / ".draft"
+    if not copy.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        with default_storage.open(upload) as stored, draft.open("wb") as stream:
+            shutil.copyfileobj(stored, stream)
+        draft.replace(copy)
+    return copy

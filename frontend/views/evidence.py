@@ -1,0 +1,99 @@
+from itertools import pairwise
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from annotate.evidence.jobs import find_evidence, start_search, stop_search
+from annotate.evidence.sources import corpora
+from annotate.evidence.stored import coverage
+from annotate.formats.limits import FILE_BYTES, MEGABYTE
+from annotate.models import Evidence
+from annotate.models.projects import ADMINS
+from frontend.pages import ProjectRequest, project_page, showing_errors
+
+_CORPUS = "corpus:"
+
+
+class SearchForm(forms.Form):
+    source = forms.ChoiceField(label="Where to look", widget=forms.RadioSelect, initial="file")
+    file = forms.FileField(
+        label="Documents to upload",
+        required=False,
+        help_text="A .zip or .tar.gz archive of HTML or text files, or a WARC file, of up to "
+        f"{FILE_BYTES // MEGABYTE} MB. It is deleted when the search ends.",
+    )
+    parse = forms.BooleanField(
+        label="Parse sentences for dependency paths (slower)", required=False, initial=True
+    )
+    replace = forms.BooleanField(
+        label="Replace the evidence that pairs have",
+        required=False,
+        help_text="Otherwise only pairs without evidence are searched for.",
+    )
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        choices = [("file", "An upload"), *((_CORPUS + name, f"The corpus {name}") for name in corpora())]
+        if settings.TERMKIN_SEARXNG_URL:
+            choices.append(("web", "The web (sends every pair to search engines)"))
+        self.fields["source"].choices = choices  # type: ignore[attr-defined]
+        if len(choices) == 1:
+            self.fields["source"].widget = forms.HiddenInput()
+
+    def options(self) -> dict[str, Any]:
+        source, file = self.cleaned_data["source"], self.cleaned_data["file"]
+        return {
+            "file": file if source == "file" else None,
+            "corpus": source.removeprefix(_CORPUS) if source.startswith(_CORPUS) else "",
+            "web": source == "web",
+            "parse": self.cleaned_data["parse"],
+            "replace": self.cleaned_data["replace"],
+        }
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("source") == "file" and self.cleaned_data.get("file", True) is None:
+            self.add_error("file", "Choose a file.")
+
+
+def _example(evidence: Evidence) -> dict[str, Any]:
+    """Its best sentence, cut so that every second piece is one of the phrases."""
+    sentence = evidence.sentences[0]
+    cuts = [0, *(offset for mark in sentence["marks"] for offset in mark), None]
+    pieces = [sentence["text"][start:end] for start, end in pairwise(cuts)]
+    return {"pair": evidence.pair, "pieces": pieces, "document": sentence["document"]}
+
+
+@project_page(ADMINS, ["GET", "POST"])
+def evidence(request: ProjectRequest) -> HttpResponse:
+    form = SearchForm(request.POST, request.FILES) if request.method == "POST" else SearchForm()
+    if form.is_valid():
+        with showing_errors(request, form):
+            start_search(request.member, **form.options())
+            return redirect("evidence", request.project.slug)
+    counts = coverage(request.project)
+    examples = Evidence.objects.filter(pk__in=counts["examples"]).select_related("pair").defer("features")
+    context = {
+        "form": form,
+        "job": find_evidence.latest(request.project),
+        "coverage": counts,
+        "examples": [_example(found) for found in examples if found.sentences],
+        "has_pairs": request.project.pairs.exists(),
+    }
+    return render(request, "frontend/evidence/search.html", context)
+
+
+@project_page(ADMINS, ["POST"])
+def stop(request: ProjectRequest) -> HttpResponse:
+    with showing_errors(request):
+        stop_search(request.member)
+    return redirect("evidence", request.project.slug)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/evidence/", evidence, name="evidence"),
+    path("projects/<slug:slug>/evidence/stop/", stop, name="evidence-stop"),
+]
