@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
-#: The keys that relations get, in order, unless a taxonomy names its own.
-KEYS = "1234567890-abcdeijklmopqrtvwxy"
+#: The keys that a relation may have, in the order that they are given out. Shortcuts use the other letters.
+KEYS = "1234567890-abcdijklmnopqrtvwxy"
 
 
 @dataclass(frozen=True)

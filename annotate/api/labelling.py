@@ -4,7 +4,7 @@ from typing import Any
 
 from django.urls import path
 from drf_spectacular.utils import extend_schema, extend_schema_field
-from rest_framework import serializers, status
+from rest_framework import exceptions, serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -49,7 +49,7 @@ class SequenceSerializer(serializers.Serializer[Any]):
         min_value=0,
         max_value=2**53,
         required=False,
-        help_text="A number that rises with each action. A request with a lower one than the pair's last is refused.",
+        help_text="Rises with each action. A request with a lower one than the pair's last is refused.",
     )
 
 
@@ -78,9 +78,19 @@ class HistorySerializer(serializers.Serializer[Any]):
     recent = AnswerSerializer(many=True)
 
 
-class Claims(ProjectRoute):
+class LabellingRoute(ProjectRoute):
     roles = LABELLERS
 
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        # A tab's waiting answers must not be saved as those of whoever signs in next.
+        if request.headers.get("Termkin-Owner", self.member.owner_mark) != self.member.owner_mark:
+            raise exceptions.AuthenticationFailed(
+                "This page belongs to another account than the one signed in."
+            )
+
+
+class Claims(LabellingRoute):
     @extend_schema(request=ClaimRequestSerializer, responses=ClaimsSerializer)
     def post(self, request: Request) -> Response:
         """Tops the caller's live claims up to `count`, renews them and returns them all."""
@@ -90,9 +100,7 @@ class Claims(ProjectRoute):
         return Response(ClaimsSerializer({"claims": pairs, "availability": availability}).data)
 
 
-class OwnLabel(ProjectRoute):
-    roles = LABELLERS
-
+class OwnLabel(LabellingRoute):
     @extend_schema(request=LabelRequestSerializer, responses=OwnLabelSerializer)
     def put(self, request: Request, pair_id: int) -> Response:
         """Sets the caller's label. It is safe to repeat, and answers after the commit."""
@@ -106,9 +114,7 @@ class OwnLabel(ProjectRoute):
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
-class OwnSkip(ProjectRoute):
-    roles = LABELLERS
-
+class OwnSkip(LabellingRoute):
     @extend_schema(request=SequenceSerializer, responses={204: None})
     def put(self, request: Request, pair_id: int) -> Response:
         """Leaves the pair to others. The caller is not served it again."""
@@ -116,9 +122,7 @@ class OwnSkip(ProjectRoute):
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
-class OwnFlag(ProjectRoute):
-    roles = LABELLERS
-
+class OwnFlag(LabellingRoute):
     @extend_schema(request=FlagRequestSerializer, responses={204: None})
     def put(self, request: Request, pair_id: int) -> Response:
         """Asks an admin to look at the pair."""
@@ -132,9 +136,7 @@ class OwnFlag(ProjectRoute):
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
-class OwnHistory(ProjectRoute):
-    roles = LABELLERS
-
+class OwnHistory(LabellingRoute):
     @extend_schema(responses=HistorySerializer)
     def get(self, request: Request) -> Response:
         """The caller's progress and last ten answers."""

@@ -54,7 +54,7 @@ def issue_reset_link(member: Member, admin: Member | None) -> tuple[Link, str]:
         raise TermkinError(f"{member} came from an imported file and has no account.")
     if admin and admin.user and not may_reset_password(admin.user, member.user):
         raise PermissionDenied(
-            f"{member} has access beyond the projects that you run, so only a site admin can reset their password."
+            f"{member} has access beyond your projects, so only a site admin can reset their password."
         )
     Link.objects.filter(kind=Link.Kind.RESET, user=member.user).delete()
     activity.record(member.project, admin, "members", f"Created a password link for {member}.")

@@ -67,7 +67,7 @@ class Picker:
         return picks + self._take(pairs, count - len(picks), Reason.AUDIT)
 
     def _shared_with_a_teammate(self, pairs: QuerySet[Pair]) -> list[Pick]:
-        """Spreads overlap. Always taking the first open pair would tie people to whoever works before them."""
+        """Spreads overlap: always taking the first open pair ties people to whoever worked last."""
         theirs = Label.objects.filter(pair_id=OuterRef("pk"), member_id=self._rng.choice(self._teammates))
         if picks := self._take(pairs.filter(Exists(theirs), label_count__gt=0), 1, Reason.AUDIT):
             return picks

@@ -25,14 +25,15 @@ function csrfToken() {
  * @param {string} method
  * @param {string} url
  * @param {object} [body]
+ * @param {Record<string, string>} [headers]
  * @returns {Promise<any>}
  */
-export async function call(method, url, body) {
+export async function call(method, url, body, headers) {
   let response, answer;
   try {
     response = await fetch(url, {
       method,
-      headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
+      headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken(), ...headers },
       body: body && JSON.stringify(body),
       // A proxy's or a captive portal's own page must never pass for "saved".
       redirect: "error",

@@ -17,6 +17,12 @@ export function keyName({ code, key }) {
   return key.length === 1 ? key.toLowerCase() : key;
 }
 
+/** What the key after zero types on this keyboard, where the browser will say. */
+export async function keyAfterZero() {
+  const layout = await /** @type {any} */ (navigator).keyboard?.getLayoutMap().catch(() => null);
+  return layout?.get("Minus") ?? "-";
+}
+
 /**
  * Calls `actionFor(key)()` for a key pressed outside text fields and dialogs. A held key acts once.
  * @param {(key: string) => (() => void) | undefined} actionFor

@@ -2,6 +2,7 @@
 
 import { differences } from "./differences.js";
 import { element, find } from "./dom.js";
+import { keyAfterZero } from "./keys.js";
 
 /**
  * @typedef {{name: string, title: string, sentence: string, key: string, hint: string}} Relation
@@ -57,6 +58,7 @@ export class Question {
       chip(this.relations, relation.name),
     );
     button.title = relation.hint;
+    if (relation.key === "-") keyAfterZero().then((cap) => (find("kbd", button).textContent = cap));
     // The second click of a double click would answer a pair that nobody has read.
     button.addEventListener("click", (event) => event.detail < 2 && this.onAnswer(relation.name));
     button.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());

@@ -1,0 +1,116 @@
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.api.base import ProjectRoute
+from annotate.models import Link, Member, Role
+from annotate.models.projects import ADMINS
+from annotate.people import links
+from annotate.people.members import change_member
+
+
+class MemberSerializer(serializers.ModelSerializer[Member]):
+    class Meta:
+        model = Member
+        fields = ["id", "name", "role", "is_active", "is_excluded", "joined_at"]
+
+
+class MemberChangeSerializer(serializers.Serializer[Any]):
+    role = serializers.ChoiceField(Role.choices, required=False)
+    is_active = serializers.BooleanField(required=False)
+
+
+class NewInvitationSerializer(serializers.Serializer[Any]):
+    role = serializers.ChoiceField(Role.choices)
+
+
+class InvitationSerializer(serializers.ModelSerializer[Link]):
+    role = serializers.ChoiceField(Role.choices)
+
+    class Meta:
+        model = Link
+        fields = ["id", "role", "expires_at"]
+
+
+class NewLinkSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    url = serializers.CharField(help_text="It works once, and is not shown again.")
+    expires_at = serializers.DateTimeField()
+
+
+def _new_link(request: Request, link: Link, secret: str) -> Response:
+    data = {"id": link.pk, "url": links.link_url(secret, request), "expires_at": link.expires_at}
+    return Response(NewLinkSerializer(data).data, status.HTTP_201_CREATED)
+
+
+class Members(ProjectRoute):
+    roles = ADMINS
+
+    @extend_schema(responses=MemberSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The project's members, past and present."""
+        return self.paginated(self.project.members.all(), MemberSerializer)
+
+
+class OneMember(ProjectRoute):
+    roles = ADMINS
+
+    @extend_schema(request=MemberChangeSerializer, responses=MemberSerializer)
+    def patch(self, request: Request, member_id: int) -> Response:
+        """Changes a role, deactivates or reactivates. Labels are kept."""
+        member = get_object_or_404(self.project.members, pk=member_id)
+        change_member(member, self.member, **self.validated(MemberChangeSerializer))
+        return Response(MemberSerializer(member).data)
+
+
+class PasswordLink(ProjectRoute):
+    roles = ADMINS
+
+    @extend_schema(request=None, responses={201: NewLinkSerializer})
+    def post(self, request: Request, member_id: int) -> Response:
+        """Issues a link at which the member chooses a new password."""
+        member = get_object_or_404(self.project.members, pk=member_id)
+        return _new_link(request, *links.issue_reset_link(member, self.member))
+
+
+class Invitations(ProjectRoute):
+    roles = ADMINS
+
+    @extend_schema(responses=InvitationSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Invitations that have not been used."""
+        return self.paginated(links.live_links().filter(project=self.project), InvitationSerializer)
+
+    @extend_schema(request=NewInvitationSerializer, responses={201: NewLinkSerializer})
+    def post(self, request: Request) -> Response:
+        """Issues a link at which one person joins the project."""
+        role = self.validated(NewInvitationSerializer)["role"]
+        return _new_link(request, *links.issue_invitation(self.member, role))
+
+
+class OneInvitation(ProjectRoute):
+    roles = ADMINS
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, link_id: int) -> Response:
+        """Revokes an invitation."""
+        links.revoke_invitation(self.member, link_id)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/members/", Members.as_view(), name="members"),
+    path("projects/<slug:slug>/members/<int:member_id>/", OneMember.as_view(), name="member"),
+    path(
+        "projects/<slug:slug>/members/<int:member_id>/password-link/",
+        PasswordLink.as_view(),
+        name="password-link",
+    ),
+    path("projects/<slug:slug>/invitations/", Invitations.as_view(), name="invitations"),
+    path("projects/<slug:slug>/invitations/<int:link_id>/", OneInvitation.as_view(), name="invitation"),
+]

@@ -1,0 +1,25 @@
+import time
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path, reverse
+
+from annotate.api.labelling import HistorySerializer
+from annotate.models.projects import LABELLERS
+from annotate.queue.history import history
+from frontend.pages import ProjectRequest, project_page
+
+
+@project_page(LABELLERS)
+def label(request: ProjectRequest) -> HttpResponse:
+    data = {
+        "projectUrl": reverse("api:project", args=[request.project.slug]),
+        "owner": request.member.owner_mark,
+        "serverTime": round(time.time() * 1000),
+        "relations": request.project.relations,
+        "history": HistorySerializer(history(request.member)).data,
+    }
+    return render(request, "frontend/labelling/label.html", {"data": data})
+
+
+urlpatterns = [path("projects/<slug:slug>/label/", label, name="label")]
