@@ -1,22 +1,58 @@
-"""The relation classifier."""
+"""The relation classifier: calibrated one-vs-all SVMs behind scikit-learn's estimator interface."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 
 import numpy as np
-from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.linear_model import LogisticRegression
-from sklearn.svm import LinearSVC
+from sklearn.utils.validation import check_is_fitted
 
+from classifier.choices import BLOCKS, PRESETS
 from classifier.default_taxonomy import DEFAULT_TAXONOMY
-from classifier.features import Featurizer, paper
-from classifier.features.phrases import analyse
-from classifier.folds import grouped_folds
+from classifier.errors import ClassifierError
+from classifier.features.context import CONTEXT_BLOCKS, has_input
+from classifier.features.featurizer import Featurizer, chunks, default_featurizer
 from classifier.pairs import Pair
+from classifier.prior.model import has_prior
+from classifier.svm.default import DefaultModel, fit_default
+from classifier.svm.paper import PAPER_BLOCKS, PaperModel, fit_paper
+from classifier.svm.training import TrainingSet
 from classifier.taxonomy import Taxonomy
+
+#: A `Pair`, or just its source and target.
+PairLike = Pair | tuple[str, str]
+
+
+def as_pairs(pairs: Iterable[PairLike]) -> list[Pair]:
+    converted = []
+    for pair in pairs:
+        if not isinstance(pair, Pair):
+            phrases = tuple(pair) if isinstance(pair, Iterable) and not isinstance(pair, str) else ()
+            if len(phrases) != 2 or not all(isinstance(phrase, str) for phrase in phrases):
+                raise ClassifierError(f"A pair is a Pair or two strings, not {pair!r}.")
+            pair = Pair(*phrases)
+        converted.append(pair)
+    return converted
+
+
+def as_labelled(pairs: Iterable[PairLike], relations: Iterable[str]) -> tuple[list[Pair], list[str]]:
+    converted, names = as_pairs(pairs), list(relations)
+    if len(converted) != len(names):
+        raise ClassifierError(f"There are {len(converted)} pairs but {len(names)} relations.")
+    return converted, names
 
 
 class RelationClassifier(ClassifierMixin, BaseEstimator):
+    """Says what a pair's source is to its target.
+
+    `preset` is "default", or "paper" for the paper's recipe. `without_blocks` switches feature blocks off.
+
+    After `fit`:
+    - `classes_`: the taxonomy's names, which are the columns of every array of probabilities.
+    - `blocks_`: the feature blocks in use. One that no training pair has input for is left out.
+    - `can_predict_`: False if there was nothing to go on, and every pair gets the same probabilities.
+    - `held_out_probabilities_`: for each training pair, from a model that saw neither it nor its reverse.
+    """
+
     def __init__(
         self,
         taxonomy: Taxonomy = DEFAULT_TAXONOMY,
@@ -31,64 +67,62 @@ class RelationClassifier(ClassifierMixin, BaseEstimator):
         self.without_blocks = without_blocks
         self.random_state = random_state
 
-    def fit(self, pairs: Sequence[Pair], relations: Sequence[str]) -> "RelationClassifier":
+    @property
+    def _featurizer(self) -> Featurizer:
+        return self.featurizer or default_featurizer()
+
+    def _choose_blocks(self, pairs: list[Pair]) -> tuple[str, ...]:
+        if self.preset not in PRESETS:
+            raise ClassifierError(f"Unknown preset {self.preset!r}. Choose from {', '.join(PRESETS)}.")
+        if unknown := set(self.without_blocks) - set(BLOCKS):
+            raise ClassifierError(f"Unknown feature block {min(unknown)!r}. Choose from {', '.join(BLOCKS)}.")
+        offered = PAPER_BLOCKS if self.preset == "paper" else BLOCKS
+        wanted = [block for block in offered if block not in self.without_blocks]
+        usable = {block for block in CONTEXT_BLOCKS if any(has_input(block, pair) for pair in pairs)}
+        usable.update(self._featurizer.versions(wanted))
+        return tuple(block for block in wanted if block in usable)
+
+    def fit(self, pairs: Iterable[PairLike] = (), relations: Iterable[str] = ()) -> "RelationClassifier":
+        """Any number of labels will do, even none."""
+        training = TrainingSet(self.taxonomy, *as_labelled(pairs, relations), self.random_state)
         names = self.taxonomy.names
+        for relation in dict.fromkeys(training.relations):
+            if relation not in self.taxonomy:
+                raise ClassifierError(f"Unknown relation {relation!r}. The taxonomy has {', '.join(names)}.")
         self.classes_ = np.array(names)
-        self.blocks_ = ("string",)
-        self.can_predict_ = len(set(relations)) > 1
-        self.weights_ = np.zeros((len(paper.PAPER_STRINGS.columns) + 1, len(names)))
-        self.held_out_probabilities_ = np.full((len(pairs), len(names)), 1 / len(names))
-        if not self.can_predict_:
-            return self
-        rows = list(zip(pairs, relations, grouped_folds(pairs, relations, 5, self.random_state), strict=True))
-        rows += [(p.reversed(), inverse, f) for p, r, f in rows if (inverse := self.taxonomy.inverse(r))]
-        x = self._matrix([row[0] for row in rows])
-        y, folds = np.array([row[1] for row in rows]), np.array([row[2] for row in rows])
-        logits = np.full((len(x), len(names)), -8.0)
-        self.weights_[-1] = -8
-        for column, name in enumerate(names):
-            if len(set(y == name)) < 2:
-                continue
-            scores = np.zeros(len(x))
-            for fold in set(folds):
-                scores[folds == fold] = x[folds == fold] @ self._svm(
-                    x[folds != fold], y[folds != fold] == name
-                )
-            platt = LogisticRegression().fit(scores[:, None], y == name)
-            logits[:, column] = platt.decision_function(scores[:, None])
-            self.weights_[:, column] = self._svm(x, y == name) * platt.coef_[0, 0]
-            self.weights_[-1, column] += platt.intercept_[0]
-        self.held_out_probabilities_ = self._normalise(logits[: len(pairs)])
+        self.blocks_ = self._choose_blocks(list(training.pairs))
+        counts = np.bincount(training.classes, minlength=len(names))
+        self.shares_ = (counts + 1) / (counts + 1).sum()
+        self.model_: DefaultModel | PaperModel | None = None
+        self.held_out_probabilities_ = np.full((len(training.pairs), len(names)), 1 / len(names))
+        can_learn = bool(self.blocks_) and np.count_nonzero(counts) > 1
+        if self.preset == "paper" and can_learn:
+            self.model_, self.held_out_probabilities_ = fit_paper(training, self._featurizer, self.blocks_)
+        elif self.preset == "default" and (can_learn or has_prior(self.taxonomy, self.blocks_)):
+            self.model_, self.held_out_probabilities_ = fit_default(training, self._featurizer, self.blocks_)
         return self
 
-    def _svm(self, x: np.ndarray, positive: np.ndarray) -> np.ndarray:
-        if len(set(positive)) < 2:
-            return np.zeros(x.shape[1])
-        return LinearSVC(fit_intercept=False, dual=False).fit(x, positive).coef_[0]
+    @property
+    def can_predict_(self) -> bool:
+        return self.model_ is not None
 
-    def _matrix(self, pairs: Sequence[Pair]) -> np.ndarray:
-        rows = [
-            (*paper.PAPER_STRINGS.compute(analyse(pair.source), analyse(pair.target)), 1) for pair in pairs
-        ]
-        return np.array(rows, dtype=float).reshape(len(pairs), len(paper.PAPER_STRINGS.columns) + 1)
+    def predict_proba(self, pairs: Iterable[PairLike]) -> np.ndarray:
+        """(pairs, relations), in the taxonomy's order."""
+        check_is_fitted(self)
+        converted = as_pairs(pairs)
+        if self.model_ is None or not converted:
+            return np.tile(self.shares_, (len(converted), 1))
+        return np.vstack([self.model_.probabilities(self._featurizer, some) for some in chunks(converted)])
 
-    def _normalise(self, logits: np.ndarray) -> np.ndarray:
-        return expit(logits) / expit(logits).sum(axis=1, keepdims=True)
-
-    def predict_proba(self, pairs: Sequence[Pair]) -> np.ndarray:
-        return self._normalise(self._matrix(pairs) @ self.weights_)
-
-    def predict(self, pairs: Sequence[Pair]) -> np.ndarray:
-        return self.classes_[self.predict_proba(pairs).argmax(axis=1)]
+    def predict(self, pairs: Iterable[PairLike]) -> np.ndarray:
+        columns = self.predict_proba(pairs).argmax(axis=1)
+        return self.classes_[columns]
 
     def top_features(self, count: int = 10) -> dict[str, list[tuple[str, str, float]]]:
-        return {
-            name: sorted(
-                (
-                    ("string", f, float(w))
-                    for f, w in zip(paper.PAPER_STRINGS.columns, self.weights_[:-1, column], strict=True)
-                ),
-                key=lambda row: -abs(row[2]),
-            )[:count]
-            for column, name in enumerate(self.taxonomy.names)
-        }
+        """Each relation's heaviest weights, as (block, feature, weight). Only a linear model has any."""
+        check_is_fitted(self)
+        if self.preset != "paper":
+            raise ClassifierError("Only the linear model of the paper preset has a weight for each feature.")
+        if not isinstance(self.model_, PaperModel):
+            return {name: [] for name in self.taxonomy.names}
+        return dict(zip(self.taxonomy.names, self.model_.top_features(count), strict=True))

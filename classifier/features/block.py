@@ -1,9 +1,12 @@
-"""The interface of a feature block that needs only the two phrases."""
+"""What feature blocks produce, and the interface of a block that needs only the two phrases."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from classifier.features.phrases import Phrase
+from classifier.pairs import reverse_evidence, reverse_log
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,21 @@ class PhraseBlock:
     compute: Callable[[Phrase, Phrase], Sequence[float]]
 
 
+@dataclass(frozen=True)
+class Table:
+    """Named columns, with a row for each pair. NaN marks a value that the pair does not have."""
+
+    columns: tuple[str, ...]
+    values: np.ndarray
+
+
+#: Counted features, for each pair. Each pair has few of the many names.
+Counts = list[Mapping[str, int]]
+
+#: The features of some pairs, by block. A block may give several tables, named `block.part`.
+Features = dict[str, Table | Counts]
+
+
 def both_sides(*names: str) -> tuple[str, ...]:
     return tuple(f"{side}_{name}" for side in ("source", "target") for name in names)
 
@@ -26,4 +44,8 @@ def both_sides(*names: str) -> tuple[str, ...]:
 def opposite(column: str) -> str:
     """The column that holds the same figure for the reversed pair."""
     side, _, name = column.partition("_")
-    return {"source": f"target_{name}", "target": f"source_{name}"}.get(side, column)
+    if side in ("source", "target"):
+        return f"{'target' if side == 'source' else 'source'}_{name}"
+    (column,) = reverse_log({column: 0})
+    (column,) = reverse_evidence({"": {column: 0}})[""]
+    return column

@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ _MAX_TOKENS = 32
 _TOKENS_PER_BATCH = 512
 
 
-def find_encoder(model: str, download: bool) -> tuple[Path, Path]:
+def _find(model: str, download: bool) -> tuple[Path, Path]:
     """The weights and the tokenizer of `model`: a folder, or a name on the Hugging Face hub."""
     folder = Path(model).expanduser()
     if folder.is_dir():
@@ -92,3 +93,16 @@ class Encoder:
             None, {wanted.name: inputs[wanted.name] for wanted in self._session.get_inputs()}
         )[0]
         return output.mean(axis=1) if output.ndim == 3 else output
+
+
+def load_encoder(model: str, download: bool) -> Encoder:
+    """Raises EncoderUnavailable with the cause. A process loads each model once."""
+    return _loaded(*_find(model, download))
+
+
+_loaded = lru_cache(maxsize=2)(Encoder)
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    floats = vectors.astype(np.float32)
+    return floats / np.sqrt(np.einsum("...i,...i", floats, floats)).clip(min=1e-9)[..., None]

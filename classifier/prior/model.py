@@ -1,0 +1,78 @@
+"""The prior: the rules, and SVMs trained on the starter pairs to say what the rules cannot."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from classifier.archive import pack, unpack
+from classifier.default_taxonomy import DEFAULT_TAXONOMY
+from classifier.features import Featurizer
+from classifier.features.block import Features
+from classifier.features.context import CONTEXT_BLOCKS
+from classifier.folds import question_numbers
+from classifier.prior.examples import STARTER_FILE, prior_examples
+from classifier.prior.rules import rule_scores
+from classifier.svm.kernel import Scaling, fit_scaling, to_points
+from classifier.svm.least_squares import LeastSquaresSvm, fit_least_squares
+from classifier.svm.training import TrainingSet
+from classifier.taxonomy import Taxonomy
+
+#: Raise it with any change to the rules, the generated pairs or the kernel.
+VERSION = 1
+RIDGE = 0.4
+RULE_WEIGHT = 0.7
+
+_trained: dict[str, "Prior"] = {}
+
+
+@dataclass(frozen=True)
+class Prior:
+    """`columns` maps the default relations' scores onto a project's own relations."""
+
+    scalings: dict[str, Scaling]
+    svm: LeastSquaresSvm
+    columns: np.ndarray
+
+    def scores(self, features: Features, count: int) -> np.ndarray:
+        learned = self.svm.scores(to_points(self.scalings, features, count))
+        return (RULE_WEIGHT * rule_scores(features, count) + learned) @ self.columns
+
+
+def has_prior(taxonomy: Taxonomy, blocks: Collection[str]) -> bool:
+    """Whether most of the relations are default ones, by name, and some block reads the phrases."""
+    shared = sum(name in DEFAULT_TAXONOMY for name in taxonomy.names)
+    return 2 * shared > len(taxonomy) and shared > 1 and not set(blocks) <= set(CONTEXT_BLOCKS)
+
+
+def _train(featurizer: Featurizer, blocks: list[str]) -> Prior:
+    pairs, relations = zip(*prior_examples(), strict=True)
+    training = TrainingSet(DEFAULT_TAXONOMY, pairs, relations, seed=0)
+    features = featurizer.compute(pairs, blocks)
+    scalings = {name: fit_scaling(name, table) for name, table in features.items()}
+    identity = np.eye(len(DEFAULT_TAXONOMY), dtype=np.float32)
+    svm, _ = fit_least_squares(
+        to_points(scalings, features, len(pairs)),
+        identity[training.classes] - RULE_WEIGHT * rule_scores(features, len(pairs)),
+        question_numbers(pairs),
+        training.inverse,
+        RIDGE,
+        np.random.default_rng(0),
+    )
+    return Prior(scalings, svm, identity)
+
+
+def prior_for(taxonomy: Taxonomy, featurizer: Featurizer, blocks: Collection[str]) -> Prior | None:
+    """It is trained on first use, so that it suits any encoder and choice of blocks, and then cached."""
+    if not has_prior(taxonomy, blocks):
+        return None
+    versions = featurizer.versions(blocks)
+    key = " ".join([hashlib.sha256(STARTER_FILE.read_bytes()).hexdigest(), *versions.values()])
+    if key not in _trained:
+        (data,) = featurizer.cache.get(
+            f"prior {VERSION}", [key], lambda _: [pack(_train(featurizer, list(versions)))]
+        )
+        _trained[key] = unpack(data, (Prior, Scaling, LeastSquaresSvm))
+    columns = np.equal.outer(DEFAULT_TAXONOMY.names, taxonomy.names).astype(np.float32)
+    return replace(_trained[key], columns=columns)

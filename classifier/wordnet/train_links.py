@@ -1,0 +1,138 @@
+"""Trains the shipped link network for the default encoder: `python -m classifier.wordnet.train_links`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from classifier.choices import DEFAULT_EMBEDDING_MODEL
+from classifier.features.encoder import load_encoder, unit_rows
+from classifier.features.links import LINK_CLASSES, REVERSED, WEIGHTS_FILE, forward
+from classifier.features.phrases import zipf
+from classifier.wordnet.index import load_wordnet
+
+EPOCHS, BATCH, LEARNING_RATE, WEIGHT_DECAY = 8, 512, 4e-3, 0.05
+PROJECTED, HIDDEN = 256, 128
+#: Unit vectors have small components; training sees them this much larger.
+INPUT_SCALE = 10
+
+
+def common_lemmas() -> list[str]:
+    wordnet = load_wordnet()
+    return [
+        lemma
+        for lemma in wordnet.lemmas
+        if len(lemma) > 2
+        and lemma.replace(" ", "").isalpha()
+        and (any(wordnet.senses(lemma).values()) if " " in lemma else zipf(lemma) > 2.9)
+    ]
+
+
+def linked_pairs(lemmas: list[str], rng: np.random.Generator) -> Iterator[tuple[int, int, str]]:
+    """Two lemmas' positions and their link, drawn from each lemma's three commonest senses."""
+    wordnet = load_wordnet()
+    members, children = defaultdict(list), defaultdict(list)
+    for position, lemma in enumerate(lemmas):
+        counts = wordnet.senses(lemma)
+        for sense in sorted(counts, key=counts.__getitem__, reverse=True)[:3]:
+            members[sense].append(position)
+    for sense in members:
+        for parent in wordnet.links["hypernym"][sense]:
+            children[parent].append(sense)
+    for sense, own in members.items():
+        links = {kind: lists[sense] for kind, lists in wordnet.links.items()}
+        # Each draw is another sense and its link. Rare kinds of link are drawn more often.
+        draws = [(other, "synonym") for other in [sense] * 2 * len(own) + links["similar"]]
+        draws += [
+            (up, "source_is_kind_of")
+            for up, steps in wordnet.ancestors(sense).items()
+            if steps
+            for _ in range(4 - steps)
+        ]
+        draws += [
+            (other, "sibling")
+            for up in links["hypernym"]
+            for other in rng.choice(children[up], 2)
+            if other != sense
+        ]
+        draws += [(other, "source_is_part_of") for other in links["holonym"] * 4]
+        draws += [(other, "antonym") for other in links["antonym"] * 6]
+        draws += [(other, "other_link") for other in links["derived"] + links["other"]]
+        for other, link in draws:
+            if others := members.get(other):
+                yield own[rng.integers(len(own))], others[rng.integers(len(others))], link
+
+
+def unlinked_pairs(vectors: np.ndarray, rng: np.random.Generator) -> Iterator[tuple[int, int, str]]:
+    """For each lemma, any other and two of its 300 nearest, since closeness alone must not make a link."""
+    for start in range(0, len(vectors), 1000):
+        nearest = np.argpartition(-vectors[start : start + 1000] @ vectors.T, 300, axis=1)[:, :300]
+        for position, near in enumerate(nearest, start):
+            for other in (*rng.choice(near, 2), rng.integers(len(vectors))):
+                yield position, other, "no_link"
+
+
+def gradients(
+    weights: dict[str, np.ndarray], source: np.ndarray, target: np.ndarray, classes: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Of the mean cross-entropy."""
+    joined, hidden, at_output = forward(weights, source, target)
+    at_output[np.arange(len(classes)), classes] -= 1
+    at_output /= len(classes)
+    at_hidden = at_output @ weights["output"].T * (hidden > 0)
+    first, second, _ = np.hsplit(joined, 3)
+    at_first, at_second, at_product = np.hsplit(at_hidden @ weights["hidden"].T, 3)
+    at_projection = np.vstack([at_first + at_product * second, at_second + at_product * first])
+    found = {}
+    for layer, below, above in (
+        ("project", np.vstack([source, target]), at_projection),
+        ("hidden", joined, at_hidden),
+        ("output", hidden, at_output),
+    ):
+        found[layer], found[f"{layer}_bias"] = below.T @ above, above.sum(axis=0)
+    return found
+
+
+def train(vectors: np.ndarray, examples: np.ndarray, rng: np.random.Generator) -> dict[str, np.ndarray]:
+    """AdamW, at a rate that rises and then falls. Each example is read in a random direction."""
+    shapes = {
+        "project": (vectors.shape[1], PROJECTED),
+        "hidden": (3 * PROJECTED, HIDDEN),
+        "output": (HIDDEN, len(LINK_CLASSES)),
+    }
+    weights = {}
+    for layer, (inputs, outputs) in shapes.items():
+        weights[layer] = (rng.uniform(-1, 1, (inputs, outputs)) / inputs**0.5).astype(np.float32)
+        weights[f"{layer}_bias"] = np.zeros(outputs, dtype=np.float32)
+    mean, square = ({name: np.zeros_like(array) for name, array in weights.items()} for _ in range(2))
+    either_way = np.column_stack([examples[:, 1], examples[:, 0], REVERSED[examples[:, 2]]])
+    either_way = np.vstack([examples, either_way])
+    steps = EPOCHS * len(examples) // BATCH
+    for step in range(1, steps + 1):
+        source, target, classes = either_way[rng.integers(len(either_way), size=BATCH)].T
+        rate = LEARNING_RATE * float(np.interp(step / steps, [0, 0.3, 1], [0, 1, 0]))
+        found = gradients(weights, INPUT_SCALE * vectors[source], INPUT_SCALE * vectors[target], classes)
+        for name, gradient in found.items():
+            mean[name] += 0.1 * (gradient - mean[name])
+            square[name] += 0.001 * (gradient**2 - square[name])
+            spread = np.sqrt(square[name] / (1 - 0.999**step)) + 1e-8
+            weights[name] -= rate * (mean[name] / spread + WEIGHT_DECAY * weights[name])
+    weights["project"] *= INPUT_SCALE
+    return weights
+
+
+def main() -> None:
+    rng = np.random.default_rng(0)
+    encoder = load_encoder(DEFAULT_EMBEDDING_MODEL, download=True)
+    lemmas = common_lemmas()
+    vectors = unit_rows(encoder.encode(lemmas))
+    drawn = {*linked_pairs(lemmas, rng), *unlinked_pairs(vectors, rng)}
+    examples = np.array(
+        sorted((one, other, LINK_CLASSES.index(link)) for one, other, link in drawn if one != other)
+    )
+    weights = {name: array.astype(np.float16) for name, array in train(vectors, examples, rng).items()}
+    np.savez_compressed(WEIGHTS_FILE, allow_pickle=False, encoder=np.array(encoder.fingerprint), **weights)
+
+
+if __name__ == "__main__":
+    main()
