@@ -22,8 +22,6 @@ from mining.logs.unpacking import EncodingOf
 #: Told what is about to be done, and the funnel so far.
 Progress = Callable[[str, Report], None]
 
-STEPS = ("Reading the log", "Finding reformulations", "Segmenting queries", "Testing candidates")
-
 
 @dataclass(frozen=True)
 class Mined:
@@ -59,33 +57,35 @@ def mine(
     ):
         try:
             report = Report(options.min_users)
-            progress(STEPS[0], report)
+            progress("Reading the log", report)
             report.files = load_logs(database, logs, options, encoding_of, Path(folder))
             _count_rows(report)
             database.execute("SET preserve_insertion_order = false")
 
-            progress(STEPS[1], report)
+            progress("Finding reformulations", report)
             report.coarse_times = has_coarse_times(database)
             report.reformulations = find_reformulations(
                 database, options.gap_minutes, coarse_times=report.coarse_times
             )
 
-            progress(STEPS[2], report)
+            progress("Segmenting queries", report)
             measure_bonds(database)
             database.execute("DROP TABLE log_rows")
             report.substitutions = align(database)
 
-            progress(STEPS[3], report)
+            progress("Testing candidates", report)
             score_candidates(database)
             report.candidates = sql.count(database, "candidates")
             report.critical_llr = critical_llr(options.significance, report.candidates)
             report.shared = sql.count(database, f"candidates WHERE {_shared(report)}")
             report.significant = sql.count(database, f"candidates WHERE {_significant(report)}")
+
+            progress("Describing the pairs", report)
             yield Mined(report, database)
         except duckdb.OutOfMemoryException as error:
             raise LogError(
                 f"{options.memory_mb} MB of memory and the free disk space were not enough for this log. "
-                "Allow more with --memory, or free some disk space."
+                "Free some disk space, or allow more with `termkin mine --memory`."
             ) from error
         except duckdb.IOException as error:
             raise LogError(f"The working files could not be written: {error}") from error

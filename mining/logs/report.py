@@ -40,6 +40,13 @@ class FileReport:
     unusable: list[Unusable]
 
 
+@dataclass(frozen=True)
+class Step:
+    name: str
+    count: int | None
+    meaning: str
+
+
 @dataclass
 class Report:
     """Filled in as mining goes on; a count is None until its step is done."""
@@ -69,17 +76,18 @@ class Report:
         """What the test counts."""
         return "users" if not self.files or any("user" in file.roles for file in self.files) else "sessions"
 
-    def funnel(self) -> list[tuple[int | None, str]]:
+    def funnel(self) -> list[Step]:
         threshold = f" (log-likelihood ratio of {self.critical_llr:.1f} or more)" if self.critical_llr else ""
-        return [
-            (self.rows, "rows"),
-            (self.searches, "usable searches"),
-            (self.reformulations, "reformulations, without repeats"),
-            (self.substitutions, "of them change a single segment"),
-            (self.candidates, "distinct candidate pairs"),
-            (self.shared, f"of them come from {self.min_users} or more {self.people}"),
-            (self.significant, f"significant pairs{threshold}"),
-        ]
+        meanings = {
+            "rows": "rows",
+            "searches": "usable searches",
+            "reformulations": "reformulations, without repeats",
+            "substitutions": "of them change a single segment",
+            "candidates": "distinct candidate pairs",
+            "shared": f"of them come from {self.min_users} or more {self.people}",
+            "significant": f"significant pairs{threshold}",
+        }
+        return [Step(name, getattr(self, name), meaning) for name, meaning in meanings.items()]
 
     def notes(self) -> list[str]:
         """What had to be assumed."""

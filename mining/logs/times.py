@@ -44,6 +44,8 @@ _WORDS = {
 
 def _format_of(text: str, order: str) -> str | None:
     """The strptime format that `text` would have if the numbers in its date were in `order`."""
+    if compact := re.fullmatch(r"\d{8}T\d{6}(Z?)", text):
+        return f"%Y%m%dT%H%M%S{compact[1]}"
     parts = list(_PART.finditer(text))
     fields = list("ymd" if parts and parts[0]["year"] else order)
     if any(part["year"] for part in parts):
