@@ -1,0 +1,54 @@
+"""Classifies the relation between two phrases. The names in `__all__` are the public API.
+
+They are imported on first use, since web processes read the taxonomy without loading scikit-learn.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from classifier.classification import classify
+    from classifier.default_taxonomy import DEFAULT_TAXONOMY
+    from classifier.errors import ClassifierError
+    from classifier.evaluation import evaluate
+    from classifier.features import Featurizer
+    from classifier.model import RelationClassifier
+    from classifier.pairs import Pair
+    from classifier.simulation import simulate
+    from classifier.storage import dump_model, load_model
+    from classifier.taxonomy import Relation, Taxonomy
+
+__all__ = [
+    "DEFAULT_TAXONOMY",
+    "ClassifierError",
+    "Featurizer",
+    "Pair",
+    "Relation",
+    "RelationClassifier",
+    "Taxonomy",
+    "classify",
+    "dump_model",
+    "evaluate",
+    "load_model",
+    "simulate",
+]
+
+_MODULES = {
+    "default_taxonomy": ("DEFAULT_TAXONOMY",),
+    "errors": ("ClassifierError",),
+    "classification": ("classify",),
+    "evaluation": ("evaluate",),
+    "features": ("Featurizer",),
+    "model": ("RelationClassifier",),
+    "pairs": ("Pair",),
+    "simulation": ("simulate",),
+    "storage": ("dump_model", "load_model"),
+    "taxonomy": ("Relation", "Taxonomy"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"classifier.{module}"), name)
+    raise AttributeError(f"module 'classifier' has no attribute {name!r}")

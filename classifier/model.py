@@ -1,6 +1,6 @@
 """The relation classifier: calibrated one-vs-all SVMs behind scikit-learn's estimator interface."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -71,7 +71,8 @@ class RelationClassifier(ClassifierMixin, BaseEstimator):
     def _featurizer(self) -> Featurizer:
         return self.featurizer or default_featurizer()
 
-    def _choose_blocks(self, pairs: list[Pair]) -> tuple[str, ...]:
+    def usable_blocks(self, pairs: Sequence[Pair]) -> tuple[str, ...]:
+        """The blocks that a fit to these pairs would use."""
         if self.preset not in PRESETS:
             raise ClassifierError(f"Unknown preset {self.preset!r}. Choose from {', '.join(PRESETS)}.")
         if unknown := set(self.without_blocks) - set(BLOCKS):
@@ -90,7 +91,7 @@ class RelationClassifier(ClassifierMixin, BaseEstimator):
             if relation not in self.taxonomy:
                 raise ClassifierError(f"Unknown relation {relation!r}. The taxonomy has {', '.join(names)}.")
         self.classes_ = np.array(names)
-        self.blocks_ = self._choose_blocks(list(training.pairs))
+        self.blocks_ = self.usable_blocks(training.pairs)
         counts = np.bincount(training.classes, minlength=len(names))
         self.shares_ = (counts + 1) / (counts + 1).sum()
         self.model_: DefaultModel | PaperModel | None = None

@@ -1,6 +1,6 @@
 """Replays the choice of pairs against known labels, to compare sampling strategies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -10,8 +10,8 @@ from sklearn.base import clone
 from classifier.choices import STRATEGIES
 from classifier.errors import ClassifierError
 from classifier.evaluation import Progress
-from classifier.folds import grouped_folds
-from classifier.model import RelationClassifier
+from classifier.folds import grouped_folds, question_numbers
+from classifier.model import PairLike, RelationClassifier, as_labelled
 from classifier.pairs import Pair
 from classifier.sampling import select_pairs
 
@@ -44,8 +44,8 @@ class Simulation:
 
 def simulate(
     model: RelationClassifier,
-    pairs: Sequence[Pair],
-    relations: Sequence[str],
+    pairs: Iterable[PairLike],
+    relations: Iterable[str],
     strategies: Sequence[str] = tuple(STRATEGIES),
     seeds: int = 5,
     batch: int = 25,
@@ -59,8 +59,15 @@ def simulate(
     Each seed holds out another fifth. `noise` is the share of answers replaced by a wrong relation.
     The target defaults to the accuracy at which random sampling ends.
     """
-    if len(pairs) < MIN_PAIRS:
-        raise ClassifierError(f"A simulation needs at least {MIN_PAIRS} labelled pairs, not {len(pairs)}.")
+    pairs, relations = as_labelled(pairs, relations)
+    if (distinct := len(set(question_numbers(pairs)))) < MIN_PAIRS:
+        raise ClassifierError(f"A simulation needs at least {MIN_PAIRS} labelled pairs, not {distinct}.")
+    for name, count in (("number of seeds", seeds), ("batch", batch), ("most labels", max_labels)):
+        if count < 1:
+            raise ClassifierError(f"The {name} must be at least 1, not {count}.")
+    for name, share in (("noise", noise), ("target accuracy", target_accuracy or 0)):
+        if not 0 <= share <= 1:
+            raise ClassifierError(f"The {name} must be a share from 0 to 1, not {share:g}.")
     strategies = list(dict.fromkeys([*strategies, "random"]))
     tests = [
         grouped_folds(pairs, relations, FOLDS, model.random_state + seed // FOLDS) == seed % FOLDS
@@ -73,7 +80,7 @@ def simulate(
         answers = _answers(relations, noise, np.random.default_rng([model.random_state, seed]))
         for row, strategy in enumerate(strategies):
             rng = np.random.default_rng([model.random_state, seed, 1])
-            for step, predicted in enumerate(_replay(model, pairs, answers, test, strategy, steps, rng)):
+            for step, predicted in enumerate(replay(model, pairs, answers, test, strategy, steps, rng)):
                 accuracy[row, seed, step] = np.mean(predicted == np.array(relations)[test])
                 done += 1
                 if progress:
@@ -114,7 +121,7 @@ def _answers(relations: Sequence[str], noise: float, rng: np.random.Generator) -
     return answers
 
 
-def _replay(
+def replay(
     model: RelationClassifier,
     pairs: Sequence[Pair],
     answers: Sequence[str],

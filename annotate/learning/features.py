@@ -14,11 +14,20 @@ from classifier.features import Featurizer
 _PAIRS_PER_STEP = 2000
 
 
-@cache
-def featurizer() -> Featurizer:
-    model = settings.TERMKIN_EMBEDDING_MODEL
+def new_featurizer(embedding_model: str | None = None) -> Featurizer:
+    """It never downloads by itself, so that no retrain waits for the network."""
+    model = embedding_model or settings.TERMKIN_EMBEDDING_MODEL
     model = DEFAULT_EMBEDDING_MODEL if model is None else model or None
     return Featurizer(settings.TERMKIN_CACHE / "features", model, download=False)
+
+
+@cache
+def featurizer() -> Featurizer:
+    return new_featurizer()
+
+
+def prune_cache() -> None:
+    featurizer().prune(4 * 2**30)
 
 
 def warm_pool(project: Project, job: Job, progress: Progress) -> None:

@@ -60,7 +60,8 @@ def _suffixes() -> PublicSuffixList:
 def _address(text: str, words: tuple[str, ...]) -> tuple[float, str]:
     prefixed = ("www" in text or ":" in text) and bool(_WEB_PREFIX.search(text))
     for host in _HOST.findall(text) if "." in text else ():
-        if domain := _suffixes().privatesuffix(host):
+        # Some sites, such as gov.uk, are public suffixes themselves.
+        if domain := _suffixes().privatesuffix(host) or _suffixes().publicsuffix(host):
             ending = domain.rpartition(".")[2]
             sure = prefixed or ending in _CLASSIC_SUFFIXES or len(ending) == 2
             return 1.0 if sure else 0.5, domain.partition(".")[0].replace("-", "")

@@ -1,6 +1,7 @@
 """The string block: how the spelling and the words of two phrases differ, in any script."""
 
 import re
+from itertools import pairwise
 from math import log1p
 
 from rapidfuzz.distance import OSA, JaroWinkler, LCSseq, Levenshtein, Postfix, Prefix
@@ -40,19 +41,19 @@ def _is_abbreviation(short: str, long: str) -> bool:
     )
 
 
-def _nearly_in(word: str, other: Phrase) -> bool:
-    """Whether `other` has the word, but for a typo or a space."""
-    return word in FUNCTION_WORDS or (
-        len(word) > 3
-        and (
-            (word in other.letters and len(word) > 4)
-            or any(
-                OSA.distance(word, candidate) <= 1 + (len(word) > 7)
-                and min(zipf(word), zipf(candidate)) < 2.5
-                for candidate in other.words
-            )
-        )
-    )
+def _is_typo(word: str, candidate: str) -> bool:
+    close = OSA.distance(word, candidate) <= 1 + (len(word) > 7)
+    return close and len(word) > 3 and min(zipf(word), zipf(candidate)) < 2.5
+
+
+def _nearly_contained(phrase: Phrase, other: Phrase, own: tuple[str, ...]) -> bool:
+    """Whether `other` has every word that matters, but for typos and spaces."""
+    joined = {first + second for first, second in pairwise(other.words)}
+    split = {word for two in pairwise(phrase.words) if "".join(two) in other.words for word in two}
+    return all(
+        word in joined or word in split or any(_is_typo(word, candidate) for candidate in other.words)
+        for word in [word for word in own if word not in FUNCTION_WORDS] or own
+    ) or (len(own) < len(phrase.words) and FUNCTION_WORDS.issuperset(own))
 
 
 def _side(phrase: Phrase, other: Phrase, own: tuple[str, ...], changed: list[str]) -> tuple[float, ...]:
@@ -62,7 +63,7 @@ def _side(phrase: Phrase, other: Phrase, own: tuple[str, ...], changed: list[str
         other.letters.startswith(phrase.letters),
         other.letters.endswith(phrase.letters),
         not own,
-        all(_nearly_in(word, other) for word in own),
+        not own or _nearly_contained(phrase, other, own),
         log1p(sum(word not in FUNCTION_WORDS for word in own)),
         log1p(len(phrase.words)),
         log1p(len(phrase.letters)),
@@ -118,4 +119,4 @@ def _compute(source: Phrase, target: Phrase) -> tuple[float, ...]:
     )
 
 
-STRINGS = PhraseBlock(1, _SHARED + both_sides(*_SIDED), _compute)
+STRINGS = PhraseBlock(2, _SHARED + both_sides(*_SIDED), _compute)

@@ -21,8 +21,8 @@ from classifier.taxonomy import Taxonomy
 
 #: Raise it with any change to the rules, the generated pairs or the kernel.
 VERSION = 1
-RIDGE = 0.4
-RULE_WEIGHT = 0.7
+#: Below 1, so that the SVMs overrule a rule easily.
+RULE_WEIGHT = 0.4
 
 _trained: dict[str, "Prior"] = {}
 
@@ -57,7 +57,6 @@ def _train(featurizer: Featurizer, blocks: list[str]) -> Prior:
         identity[training.classes] - RULE_WEIGHT * rule_scores(features, len(pairs)),
         question_numbers(pairs),
         training.inverse,
-        RIDGE,
         np.random.default_rng(0),
     )
     return Prior(scalings, svm, identity)

@@ -28,10 +28,10 @@ def rule_scores(features: Features, count: int) -> np.ndarray:
     )
     only_source, only_target = (holds(f"{side}_words_nearly_contained") for side in ("source", "target"))
     rules = (
-        ("url_change", holds("web_address") & holds("same_site")),
+        ("url_change", holds("web_address") & (holds("same_site") | holds("site_similarity", 0.7))),
         ("spelling_change", holds("same_letters")),
         ("stemmed_form", (holds("same_stems") | holds("same_lemma")) & holds("change_rarity", 1.5)),
-        ("spelling_change", typo),
+        ("spelling_change", typo | (holds("synonym") & holds("edit_similarity", 0.7))),
         ("synonym", holds("acronym") | holds("same_words") | holds("synonym", 0.8)),
         ("generalization", only_source & ~only_target),
         ("specialization", only_target & ~only_source),

@@ -16,8 +16,6 @@ from classifier.svm.kernel import Scaling, fit_scaling, to_points
 from classifier.svm.least_squares import LeastSquaresSvm, fit_least_squares
 from classifier.svm.training import TrainingSet
 
-RIDGE = 0.15
-
 
 @dataclass(frozen=True)
 class DefaultModel:
@@ -73,9 +71,7 @@ def fit_default(
     start, points = np.vstack(starts), tuple(np.vstack(parts) for parts in zip(*pieces, strict=True))
 
     groups = question_numbers(training.pairs)
-    svm, corrections = fit_least_squares(
-        points, np.eye(relations)[classes] - start, groups, inverse, RIDGE, rng
-    )
+    svm, corrections = fit_least_squares(points, np.eye(relations)[classes] - start, groups, inverse, rng)
     scores, folds = start + corrections, training.folds
     held_out = np.zeros_like(scores)
     for fold in np.unique(folds):

@@ -15,6 +15,8 @@ from classifier.svm.kernel import Kernel, Points, take
 
 #: Past this many training rows, the solution is confined to a random subset of them (Nyström).
 MAX_LANDMARKS = 4000
+#: The inverse of the usual C.
+RIDGE = 0.15
 _JITTER = 0.01
 _ROWS_TO_PREDICT = 256
 _ROWS_TO_FIT = 1024
@@ -48,7 +50,6 @@ def fit_least_squares(
     targets: np.ndarray,
     groups: np.ndarray,
     inverse: np.ndarray | None,
-    ridge: float,
     rng: np.random.Generator,
 ) -> tuple[LeastSquaresSvm, np.ndarray]:
     """The SVMs, and each row's scores from SVMs that were trained without any row of its group."""
@@ -64,9 +65,9 @@ def fit_least_squares(
     landmarks = points if exact else take(points, rng.choice(len(targets), MAX_LANDMARKS, replace=False))
     kernel = Kernel(landmarks, inverse is not None)
     solutions = (
-        _solve_exactly(kernel, points, halves, groups, ridge)
+        _solve_exactly(kernel, points, halves, groups)
         if exact
-        else _solve_on_landmarks(kernel, landmarks, points, halves, groups, ridge)
+        else _solve_on_landmarks(kernel, landmarks, points, halves, groups)
     )
     coefficients, errors = (sum(parts) for parts in zip(*solutions, strict=True))
     return LeastSquaresSvm(landmarks, coefficients, inverse), targets - errors
@@ -112,10 +113,10 @@ def _held_out_errors(
 
 
 def _solve_exactly(
-    kernel: Kernel, points: Points, halves: list[np.ndarray], groups: np.ndarray, ridge: float
+    kernel: Kernel, points: Points, halves: list[np.ndarray], groups: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     for matrix, targets in zip(_even_and_odd(kernel, points), halves, strict=True):
-        root = _inverse_root(matrix, ridge)
+        root = _inverse_root(matrix, RIDGE)
         coefficients = root @ (root.T @ targets)
         yield coefficients, _held_out_errors(root, coefficients, groups, complement=False)
 
@@ -126,7 +127,6 @@ def _solve_on_landmarks(
     points: Points,
     halves: list[np.ndarray],
     groups: np.ndarray,
-    ridge: float,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Ridge regression on whitened kernel columns, in two passes whose memory does not grow with the rows."""
     batch_of = groups % -(-len(groups) // _ROWS_TO_FIT)
@@ -141,7 +141,7 @@ def _solve_on_landmarks(
             moments[half] += whitened.T @ halves[half][rows]
     roots, solutions = [], []
     for whitener, gram, moment, targets in zip(whiteners, grams, moments, halves, strict=True):
-        root = _inverse_root(gram, ridge)
+        root = _inverse_root(gram, RIDGE)
         weights = root.T @ moment
         roots.append(_times(whitener, root))
         solutions.append((roots[-1] @ weights, np.zeros_like(targets)))

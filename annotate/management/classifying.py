@@ -1,0 +1,101 @@
+"""What `classify`, `evaluate` and `simulate` share: reading pairs, and the model's options."""
+
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotate.errors import TermkinError
+from annotate.formats.evidence import read_evidence
+from annotate.formats.pairs import PairFile, PairRow, read_labelled
+from annotate.learning.features import new_featurizer, prune_cache
+from annotate.management.base import FileCommand
+from classifier.choices import BLOCKS, PRESETS
+from classifier.errors import ClassifierError
+from classifier.model import RelationClassifier
+from classifier.pairs import Pair
+from classifier.taxonomy import Taxonomy
+
+
+class ClassifierCommand(FileCommand):
+    expected_errors = (TermkinError, ClassifierError)
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--preset", choices=PRESETS, default="default", help="paper is the paper's recipe"
+        )
+        parser.add_argument(
+            "--without",
+            action="append",
+            default=[],
+            choices=BLOCKS,
+            metavar="BLOCK",
+            help=f"switch off a feature block; may be repeated: {', '.join(BLOCKS)}",
+        )
+        parser.add_argument(
+            "--evidence", type=Path, metavar="FILE", help="document features, from `termkin evidence`"
+        )
+        parser.add_argument(
+            "--embedding-model", metavar="NAME", help="a model on the Hugging Face hub, or a folder"
+        )
+        parser.add_argument("--seed", type=int, default=0, help="for the folds and every random choice")
+        parser.add_argument("--encoding", help="the files' encoding, where the guess is wrong")
+        self.add_output_argument(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if options["seed"] < 0:
+            raise TermkinError(f"The seed must be 0 or more, not {options['seed']}.")
+        self.options = options
+        self.evidence = read_evidence(options["evidence"]) if options["evidence"] else None
+        self.run()
+        prune_cache()
+
+    def run(self) -> None:
+        raise NotImplementedError
+
+    def open_pairs(self, path: Path) -> PairFile:
+        file = PairFile(path, encoding=self.options["encoding"])
+        file.check_columns()
+        return file
+
+    def as_pairs(self, rows: Iterable[PairRow]) -> list[Pair]:
+        pairs = [row.pair for row in rows]
+        return self.evidence.attach(pairs) if self.evidence else pairs
+
+    def read_labelled(
+        self, path: Path, taxonomy: Taxonomy | None = None
+    ) -> tuple[list[Pair], list[str], Taxonomy]:
+        rows, taxonomy = read_labelled(self.open_pairs(path), taxonomy)
+        return self.as_pairs(rows), [row.relation for row in rows], taxonomy
+
+    def new_model(self, taxonomy: Taxonomy) -> RelationClassifier:
+        """Says so if the embedding model cannot be had. One that the options name is required."""
+        preset, without, chosen = (self.options[name] for name in ("preset", "without", "embedding_model"))
+        featurizer = new_featurizer(chosen)
+        if preset == "default" and "embedding" not in without and featurizer.absent_blocks():
+            try:
+                if featurizer.embedding_model:
+                    self.progress(f"Fetching the embedding model {featurizer.embedding_model}")
+                featurizer.download_encoder()
+            except ClassifierError as error:
+                if chosen:
+                    raise
+                self.progress(f"Going on without embeddings, which costs some accuracy. {error}")
+        return RelationClassifier(taxonomy, preset, featurizer, tuple(without), self.options["seed"])
+
+    def counter(self, what: str) -> Callable[[int, int], None]:
+        """Reports progress about ten times."""
+
+        def report(done: int, total: int) -> None:
+            if done * 10 // total > (done - 1) * 10 // total:
+                self.progress(f"{what} {done:,} of {total:,}")
+
+        return report
+
+    def write_result(self, data: dict[str, Any], text: str) -> None:
+        if self.options["json"]:
+            text = json.dumps(data, indent=2, ensure_ascii=False)
+        with self.output(self.options["output"]) as stream:
+            stream.write(f"{text}\n".encode())
