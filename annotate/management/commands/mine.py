@@ -6,10 +6,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotate.errors import TermkinError
-from annotate.formats.text import detect_encoding
 from annotate.formats.writing import write_table
+from annotate.logs.choices import HELP, Choices
 from annotate.management.base import FileCommand
-from mining.logs.options import DATE_ORDERS, ROLES, LogError, Options
+from mining.logs.options import DATE_ORDERS, LogError, Options
 from mining.logs.report import Report
 
 
@@ -27,38 +27,22 @@ class Command(FileCommand):
             help="CSV, TSV, JSON Lines or Parquet, gzipped or not",
         )
         self.add_output_argument(parser)
-        add("--keep-candidates", action="store_true", help="also write the pairs that are not significant")
-        add(
-            "--min-users",
-            metavar="N",
-            type=int,
-            default=Options.min_users,
-            help="a pair or an example query must come from this many users (default %(default)s)",
-        )
-        add(
-            "--significance",
-            metavar="P",
-            type=float,
-            default=Options.significance,
-            help="the accepted chance of any coincidence among the pairs (default %(default)s)",
-        )
-        add(
-            "--gap",
-            metavar="MINUTES",
-            type=float,
-            help="join a user's queries that are at most this far apart, instead of those of one day",
-        )
-        for role in ROLES:
-            add(f"--{role}-column", metavar="NAME", help=f"the name or number of the {role} column")
-        add("--application", metavar="NAME", help="read only the rows of this UBI application")
-        add("--date-order", choices=DATE_ORDERS, help="how to read a date such as 01/02/03")
-        add("--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252")
+        details: dict[str, dict[str, Any]] = {
+            "keep_candidates": {"action": "store_true"},
+            "min_users": {"metavar": "N", "type": int},
+            "significance": {"metavar": "P", "type": float},
+            "gap": {"metavar": "MINUTES", "type": float},
+            "date_order": {"choices": DATE_ORDERS},
+        }
+        for name, text in HELP.items():
+            default = f" Default: {value}." if (value := getattr(Choices, name)) else ""
+            add(f"--{name.replace('_', '-')}", help=text + default, **details.get(name, {"metavar": "NAME"}))
         add(
             "--memory",
             metavar="MB",
             type=int,
             default=Options.memory_mb,
-            help="DuckDB's share; past it, the work goes to disk under TMPDIR (default %(default)s)",
+            help="DuckDB's share; past it, the work goes to disk under TMPDIR. Default: %(default)s.",
         )
 
     def handle(self, *args: Any, **given: Any) -> None:
@@ -66,16 +50,7 @@ class Command(FileCommand):
         from mining.logs.pipeline import mine
         from mining.logs.searches import Log
 
-        options = Options(
-            columns={role: name for role in ROLES if (name := given[f"{role}_column"])},
-            gap_minutes=given["gap"],
-            min_users=given["min_users"],
-            significance=given["significance"],
-            application=given["application"],
-            date_order=given["date_order"],
-            memory_mb=given["memory"],
-        )
-        encoding = _checked(given["encoding"])
+        choices = Choices.of(given)
         logs = [Log(path, str(path)) for path in given["logs"]]
         for log in logs:
             log.path.stat()  # a mistyped last name should not wait for the files before it
@@ -86,14 +61,14 @@ class Command(FileCommand):
         try:
             with (
                 self.output(given["output"]) as stream,
-                mine(logs, options, lambda path: encoding or detect_encoding(path), self._announce) as mined,
+                mine(logs, choices.options(given["memory"]), choices.encoding_of, self._announce) as mined,
             ):
                 self._summarise(mined.report)
-                if given["keep_candidates"] and mined.report.shared:
+                if choices.keep_candidates and mined.report.shared:
                     self.progress(f"Writing all {mined.report.shared:,} candidates, significant or not.")
                 elif not mined.report.significant:
                     self.progress(_advice(mined.report))
-                write_table(stream, COLUMNS, mined.pairs(keep_candidates=given["keep_candidates"]))
+                write_table(stream, COLUMNS, mined.pairs(keep_candidates=choices.keep_candidates))
         finally:
             signal.signal(signal.SIGTERM, previous)
 
@@ -110,16 +85,8 @@ class Command(FileCommand):
                 )
         for note in report.notes():
             self.progress(note)
-        for count, meaning in report.funnel():
-            self.progress(f"{count:>12,}  {meaning}")
-
-
-def _checked(encoding: str | None) -> str | None:
-    try:
-        "".encode(encoding or "utf-8")
-    except LookupError:
-        raise TermkinError(f"{encoding!r} is not the name of a text encoding.") from None
-    return encoding
+        for step in report.funnel():
+            self.progress(f"{step.count:>12,}  {step.meaning}")
 
 
 def _advice(report: Report) -> str:

@@ -1,0 +1,1 @@
+"""Mining an uploaded search log into a project."""

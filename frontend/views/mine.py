@@ -1,0 +1,118 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.core.paginator import Paginator
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+
+from annotate.logs.choices import HELP, MAX_UPLOAD_BYTES, Choices
+from annotate.logs.jobs import forget_mining, import_held_pairs, start_mining
+from annotate.models.logs import Mining
+from annotate.models.projects import ADMINS
+from frontend.pages import ProjectRequest, project_page, showing_errors
+
+
+class SeveralFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class SeveralFilesField(forms.FileField):
+    widget = SeveralFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        clean_one = super().clean
+        return [clean_one(file, initial) for file in data or [None]]
+
+
+def _name_field() -> forms.CharField:
+    return forms.CharField(required=False, max_length=200)
+
+
+class LogForm(forms.Form):
+    file = SeveralFilesField(
+        label="Search log",
+        help_text="CSV, TSV, JSON Lines or Parquet, gzipped or not, in one file or several, "
+        f"of up to {MAX_UPLOAD_BYTES // 10**9} GB. "
+        "It needs a query, a user or session, and a time or position.",
+    )
+    min_users = forms.IntegerField(
+        label="Fewest users", required=False, initial=Choices.min_users, min_value=1
+    )
+    significance = forms.FloatField(required=False, initial=Choices.significance)
+    gap = forms.FloatField(label="Gap in minutes", required=False)
+    query_column = _name_field()
+    user_column = _name_field()
+    session_column = _name_field()
+    time_column = _name_field()
+    position_column = _name_field()
+    application = _name_field()
+    date_order = forms.ChoiceField(
+        required=False,
+        choices=[
+            ("", "As the log shows"),
+            ("dmy", "Day first"),
+            ("mdy", "Month first"),
+            ("ymd", "Year first"),
+        ],
+    )
+    encoding = _name_field()
+    keep_candidates = forms.BooleanField(required=False)
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for name, text in HELP.items():
+            self.fields[name].help_text = text
+
+
+def _mining(request: ProjectRequest, mining_id: int) -> Mining:
+    return get_object_or_404(request.project.minings.select_related("job"), pk=mining_id)
+
+
+@project_page(ADMINS, ["GET", "POST"])
+def upload(request: ProjectRequest) -> HttpResponse:
+    form = LogForm(request.POST, request.FILES) if request.method == "POST" else LogForm()
+    if form.is_valid():
+        with showing_errors(request, form):
+            given = form.cleaned_data
+            mining = start_mining(request.project, request.member, given["file"], Choices.of(given))
+            return redirect("mine-result", request.project.slug, mining.pk)
+    minings = request.project.minings.defer("preview").order_by("-id")
+    context = {"form": form, "page": Paginator(minings, 20).get_page(request.GET.get("page"))}
+    return render(request, "frontend/mine/upload.html", context)
+
+
+@project_page(ADMINS)
+def result(request: ProjectRequest, mining_id: int) -> HttpResponse:
+    mining = _mining(request, mining_id)
+    context = {"mining": mining, "report": mining.report, "form": LogForm(initial=mining.choices)}
+    return render(request, "frontend/mine/result.html", context)
+
+
+@project_page(ADMINS, ["POST"])
+def keep(request: ProjectRequest, mining_id: int) -> HttpResponse:
+    with showing_errors(request):
+        import_held_pairs(_mining(request, mining_id), request.member)
+    return redirect("mine-result", request.project.slug, mining_id)
+
+
+@project_page(ADMINS, ["POST"])
+def forget(request: ProjectRequest, mining_id: int) -> HttpResponse:
+    with showing_errors(request):
+        forget_mining(_mining(request, mining_id))
+    return redirect("mine", request.project.slug)
+
+
+@project_page(ADMINS)
+def sample(request: ProjectRequest) -> FileResponse:
+    return FileResponse((settings.TERMKIN_FIXTURES / "demo-log.csv").open("rb"), as_attachment=True)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/mine/", upload, name="mine"),
+    path("projects/<slug:slug>/mine/sample/", sample, name="mine-sample"),
+    path("projects/<slug:slug>/mine/<int:mining_id>/", result, name="mine-result"),
+    path("projects/<slug:slug>/mine/<int:mining_id>/keep/", keep, name="mine-keep"),
+    path("projects/<slug:slug>/mine/<int:mining_id>/forget/", forget, name="mine-forget"),
+]
