@@ -72,7 +72,7 @@ class Acceptance:
     def accepts(self, predicted: Sequence[str], confidences: ArrayLike) -> NDArray[np.bool_]:
         return _above(self.thresholds, predicted, confidences)
 
-    def explain(self) -> str:
+    def explain(self, pairs: str = "held-out pairs") -> str:
         wanted = f"{percent(self.precision)} precision" + (" in a relation" if self.per_relation else "")
         if self.shortfall is None:
             where = (
@@ -81,11 +81,11 @@ class Acceptance:
                 else f"at a confidence of {min(self.thresholds.values()):.3f} or more"
             )
             return (
-                f"{self.held_out:,} held-out pairs support {wanted}, with {percent(CERTAINTY)} certainty, "
+                f"{self.held_out:,} {pairs} support {wanted}, with {percent(CERTAINTY)} certainty, "
                 f"{where}. That covers {self.coverage:.0%} of them."
             )
         lack = self.shortfall
-        sentences = [f"{self.held_out:,} held-out pairs do not support {wanted}."]
+        sentences = [f"{self.held_out:,} {pairs} do not support {wanted}."]
         if lack.supported:
             sentences.append(f"They support {percent(lack.supported)}.")
         if lack.more_pairs:

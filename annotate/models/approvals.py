@@ -7,6 +7,8 @@ from django.utils import timezone
 from annotate.models.projects import Member, Project
 
 DEFAULT_PRECISION = 0.95
+#: The lowest and the highest that may be asked for.
+PRECISIONS = (0.5, 0.999)
 
 
 class Approval(models.Model):
@@ -32,8 +34,17 @@ class Approval(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["project"], condition=Q(ended_at=None), name="one_approval_in_force")
+            models.UniqueConstraint(
+                fields=["project"], condition=Q(ended_at=None), name="one_approval_in_force"
+            )
         ]
 
     def __str__(self) -> str:
         return f"auto-accept from run {self.run_number}"
+
+
+def approval_in_force(project: Project, *, lock: bool = False) -> Approval | None:
+    """With `lock`, nobody approves or undoes until the transaction ends."""
+    if lock:
+        Project.objects.select_for_update(no_key=True).values_list("id").get(pk=project.pk)
+    return project.approvals.filter(ended_at=None).first()

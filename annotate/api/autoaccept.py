@@ -1,0 +1,103 @@
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.api.base import ProjectRoute
+from annotate.api.jobs import JobSerializer
+from annotate.api.measuring import answers
+from annotate.autoaccept import approvals
+from annotate.measuring.dashboard import latest_run
+from annotate.measuring.results import Preview
+from annotate.models import Job
+from annotate.models.approvals import DEFAULT_PRECISION, PRECISIONS, Approval, approval_in_force
+from annotate.models.projects import ADMINS, READERS
+
+
+class PromiseSerializer(serializers.Serializer[None]):
+    precision = serializers.FloatField(
+        default=DEFAULT_PRECISION, min_value=PRECISIONS[0], max_value=PRECISIONS[1]
+    )
+    per_relation = serializers.BooleanField(
+        default=False, help_text="Require the precision of each relation, and not only of all together."
+    )
+
+
+class ConsentSerializer(PromiseSerializer):
+    run = serializers.IntegerField(min_value=1, help_text="The number of the run that was previewed.")
+
+
+class ApprovalSerializer(serializers.ModelSerializer[Approval]):
+    thresholds = serializers.DictField(child=serializers.FloatField())
+    guaranteed = serializers.ListField(child=serializers.CharField())
+
+    class Meta:
+        model = Approval
+        fields = [
+            "run_number",
+            "precision",
+            "per_relation",
+            "thresholds",
+            "guaranteed",
+            "audit_pairs",
+            "approved_at",
+            "applied_at",
+        ]
+
+
+def _started(job: Job) -> Response:
+    return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
+
+
+class AcceptancePreview(ProjectRoute):
+    roles = READERS
+
+    @extend_schema(parameters=[PromiseSerializer], responses=answers(Preview))
+    def get(self, request: Request) -> Response:
+        """What the latest run could take over at a precision, or else what would help."""
+        promise = self.validated(PromiseSerializer, request.query_params)
+        return Response(approvals.preview(latest_run(self.project), **promise))
+
+
+class AutoAccept(ProjectRoute):
+    roles = {"GET": READERS, "POST": ADMINS, "DELETE": ADMINS}
+
+    @extend_schema(responses=ApprovalSerializer)
+    def get(self, request: Request) -> Response:
+        """The approval in force."""
+        if approval := approval_in_force(self.project):
+            return Response(ApprovalSerializer(approval).data)
+        raise Http404("Auto-accept is off.")
+
+    @extend_schema(request=ConsentSerializer, responses={202: JobSerializer})
+    def post(self, request: Request) -> Response:
+        """Resolves the pairs above the threshold with origin `model`. It replaces any earlier approval."""
+        consent = self.validated(ConsentSerializer)
+        run = get_object_or_404(self.project.runs, number=consent.pop("run"))
+        return _started(approvals.approve(self.member, run, **consent))
+
+    @extend_schema(responses={202: JobSerializer})
+    def delete(self, request: Request) -> Response:
+        """Returns every pair that the model resolved to the pool."""
+        return _started(approvals.undo(self.member))
+
+
+class Scoring(ProjectRoute):
+    roles = READERS
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request) -> Response:
+        """Stores the latest run's guess for every pair, for exports and filters. It resolves nothing."""
+        return _started(approvals.start_scoring(self.member))
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/auto-accept/", AutoAccept.as_view(), name="auto-accept"),
+    path(
+        "projects/<slug:slug>/auto-accept/preview/", AcceptancePreview.as_view(), name="auto-accept-preview"
+    ),
+    path("projects/<slug:slug>/scoring/", Scoring.as_view(), name="scoring"),
+]

@@ -1,0 +1,67 @@
+"""Filters for the model's pages."""
+
+from typing import Any
+
+from django import template
+
+from annotate.measuring.charts.chart import Chart
+from annotate.measuring.results import PoolProgress
+
+register = template.Library()
+
+_SHADES = 5
+
+
+@register.filter
+def points(change: float) -> str:
+    """A difference of two shares, in percentage points with its sign."""
+    return f"{100 * change:+z.1f}".replace("-", "−")
+
+
+@register.filter
+def exact_percent(share: float) -> str:
+    return f"{100 * share:g}%"
+
+
+@register.filter
+def hours(amount: float) -> str:
+    return f"{max(5, 5 * round(amount * 12))} minutes" if amount < 1.5 else f"{amount:.1f} hours"
+
+
+@register.filter
+def confusion_rows(chart: Chart) -> list[tuple[str, list[tuple[str, float, int]]]]:
+    """Each of people's answers with its cells: the model's answer, the pairs and a shade."""
+    return [
+        (
+            people,
+            [
+                (model, count, count and 1 + min(_SHADES - 1, int(_SHADES * count / sum(counts))))
+                for model, count in zip(chart.columns[1:], counts, strict=True)
+            ],
+        )
+        for people, *counts in chart.rows
+    ]
+
+
+@register.filter
+def segments(progress: PoolProgress) -> list[dict[str, Any]]:
+    """The parts of the progress bar, each with its start and width in hundredths."""
+    parts, start = [], 0.0
+    for name, title, count in (
+        ("people", "resolved by people", progress["resolved_by_people"]),
+        ("model", "resolved by the model", progress["resolved_by_model"]),
+        ("disputed", "disputed", progress["disputed"]),
+        ("archived", "archived", progress["archived"]),
+        ("unlabelled", "to label", progress["unlabelled"]),
+    ):
+        if count:
+            width = 100 * count / progress["pairs"]
+            parts.append({"name": name, "title": title, "count": count, "start": start, "width": width})
+            start += width
+    return parts
+
+
+@register.filter
+def entries(by_relation: dict[str, Any]) -> list[tuple[str, Any]]:
+    """In a template, `.items` would find a relation that is named "items"."""
+    return list(by_relation.items())

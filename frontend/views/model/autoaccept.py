@@ -1,0 +1,82 @@
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+
+from annotate.autoaccept import approvals
+from annotate.autoaccept.jobs import score_pool, undo_acceptance
+from annotate.errors import TermkinError
+from annotate.measuring.progress import pool_progress
+from annotate.models.approvals import DEFAULT_PRECISION, PRECISIONS, approval_in_force
+from annotate.models.projects import ADMINS, READERS
+from frontend.pages import ProjectRequest, project_page, showing_errors
+
+
+class PromiseForm(forms.Form):
+    precision = forms.FloatField(
+        label="Precision, %", min_value=100 * PRECISIONS[0], max_value=100 * PRECISIONS[1]
+    )
+    per_relation = forms.BooleanField(label="Require it of each relation", required=False)
+
+    def promise(self) -> dict[str, Any]:
+        precision = round(self.cleaned_data["precision"] / 100, 6)
+        return {"precision": precision, "per_relation": self.cleaned_data["per_relation"]}
+
+
+class ConsentForm(PromiseForm):
+    run = forms.IntegerField(min_value=1)
+
+
+@project_page(READERS)
+def auto_accept(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    form = PromiseForm(
+        request.GET if "precision" in request.GET else {"precision": round(100 * DEFAULT_PRECISION)}
+    )
+    run, preview = project.runs.order_by("number").last(), None
+    if run and form.is_valid():
+        with showing_errors(request, form):
+            preview = approvals.preview(run, **form.promise())
+    context = {
+        "form": form,
+        "run": run,
+        "preview": preview,
+        "approval": approval_in_force(project),
+        "progress": pool_progress(project),
+        "job": project.jobs.filter(kind__in=[score_pool.name, undo_acceptance.name]).order_by("id").last(),
+    }
+    return render(request, "frontend/model/auto_accept.html", context)
+
+
+@project_page(ADMINS, ["POST"])
+def approve(request: ProjectRequest) -> HttpResponse:
+    form = ConsentForm(request.POST)
+    if not form.is_valid():
+        raise TermkinError("Preview a precision, and approve it from there.")
+    run = get_object_or_404(request.project.runs, number=form.cleaned_data["run"])
+    with showing_errors(request):
+        approvals.approve(request.member, run, **form.promise())
+    return redirect("auto-accept", request.project.slug)
+
+
+@project_page(ADMINS, ["POST"])
+def undo(request: ProjectRequest) -> HttpResponse:
+    approvals.undo(request.member)
+    return redirect("auto-accept", request.project.slug)
+
+
+@project_page(READERS, ["POST"])
+def score(request: ProjectRequest) -> HttpResponse:
+    with showing_errors(request):
+        approvals.start_scoring(request.member)
+    return redirect("auto-accept", request.project.slug)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/auto-accept/", auto_accept, name="auto-accept"),
+    path("projects/<slug:slug>/auto-accept/approve/", approve, name="auto-accept-approve"),
+    path("projects/<slug:slug>/auto-accept/undo/", undo, name="auto-accept-undo"),
+    path("projects/<slug:slug>/auto-accept/score/", score, name="auto-accept-score"),
+]

@@ -1,0 +1,44 @@
+import hashlib
+
+from django.db.models import Max
+from django.http import HttpResponse, HttpResponseBase
+from django.urls import path
+
+from annotate.jobs.health import live_workers
+from annotate.measuring.dashboard import dashboard_charts, training_error
+from annotate.measuring.jobs import measure, open_dashboard
+from annotate.measuring.sample import FOR_ACCURACY
+from annotate.models import Job, Project
+from annotate.models.approvals import approval_in_force
+from annotate.models.projects import READERS
+from frontend.pages import ProjectRequest, project_page
+from frontend.views.model.charts import render_with_charts
+
+
+def _edition(project: Project) -> str:
+    """Changes when the page would show something new, and is cheap enough to ask for every few seconds."""
+    state = (project.summaries.aggregate(Max("computed_at")), training_error(project), live_workers())
+    return hashlib.blake2s(repr(state).encode(), digest_size=8).hexdigest()
+
+
+@project_page(READERS)
+def dashboard(request: ProjectRequest) -> HttpResponseBase:
+    project = request.project
+    edition = _edition(project)
+    if request.headers.get("Termkin-Edition") == edition:
+        return HttpResponse(status=204)
+    figures = open_dashboard(project)
+    ended = project.jobs.filter(kind=measure.name, state__in=[Job.State.DONE, Job.State.FAILED])
+    context = {
+        **figures,
+        "edition": edition,
+        "last_measuring": ended.order_by("id").last(),
+        "approval": approval_in_force(project),
+        "fewest_pairs": FOR_ACCURACY,
+    }
+    return render_with_charts(
+        request, "frontend/model/dashboard.html", context, dashboard_charts(project, figures)
+    )
+
+
+urlpatterns = [path("projects/<slug:slug>/dashboard/", dashboard, name="dashboard")]
