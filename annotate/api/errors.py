@@ -4,7 +4,8 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
+from django.conf import settings
+from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.db import InterfaceError, OperationalError
 from django.http import Http404
 from rest_framework import exceptions, serializers, status
@@ -34,7 +35,10 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         return Response(
             {"code": "unavailable", "detail": explain_outage(error)}, status.HTTP_503_SERVICE_UNAVAILABLE
         )
-    if isinstance(error, Http404):
+    if isinstance(error, RequestDataTooBig):
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        error = exceptions.ParseError(f"The body is larger than {limit:,} bytes. Upload a file instead.")
+    elif isinstance(error, Http404):
         error = exceptions.NotFound(*error.args)
     elif isinstance(error, PermissionDenied):
         error = exceptions.PermissionDenied(*error.args)

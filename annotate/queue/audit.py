@@ -16,7 +16,10 @@ AUDIT_SIZE = 2000
 
 def audit_limit(project: Project, incoming: int = 0) -> int:
     """The limit once `incoming` more eligible pairs have been added."""
-    eligible = (project.imports.aggregate(count=Sum("sampled_count"))["count"] or 0) + incoming
+    return limit_for((project.imports.aggregate(count=Sum("sampled_count"))["count"] or 0) + incoming)
+
+
+def limit_for(eligible: int) -> int:
     return int(KEY_SPACE * min(AUDIT_SHARE, AUDIT_SIZE / max(eligible, 1)))
 
 

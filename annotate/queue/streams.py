@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import islice
 from random import Random
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotate.models import Claim, Label, Member, Pair, QueueEntry
-from annotate.resolution import labellers
+from annotate.queue.overlap import spread_overlap
 
 Reason = Claim.Reason
 
@@ -61,24 +61,10 @@ class Picker:
         """In key order, so that the pairs with a label are always a prefix of the sample."""
         pairs = self._project.pairs.filter(vacancies__gt=0, is_audit=True)
         picks: list[Pick] = []
-        if self._project.audit_overlap > 1 and len(self._teammates) > 1:
-            for _ in range(count):
-                picks += self._shared_with_a_teammate(pairs)
+        if count and self._project.audit_overlap > 1:
+            for preferred in islice(spread_overlap(self._member, pairs), count):
+                picks += self._take(preferred, 1, Reason.AUDIT)
         return picks + self._take(pairs, count - len(picks), Reason.AUDIT)
-
-    def _shared_with_a_teammate(self, pairs: QuerySet[Pair]) -> list[Pick]:
-        """Spreads overlap: always taking the first open pair ties people to whoever worked last."""
-        theirs = Label.objects.filter(pair_id=OuterRef("pk"), member_id=self._rng.choice(self._teammates))
-        if picks := self._take(pairs.filter(Exists(theirs), label_count__gt=0), 1, Reason.AUDIT):
-            return picks
-        # Leave them something to share, but only half the time, so that half-labelled pairs do not pile up.
-        return self._take(pairs.filter(label_count=0), 1, Reason.AUDIT) if self._rng.random() < 0.5 else []
-
-    @cached_property
-    def _teammates(self) -> list[int]:
-        return list(
-            labellers(self._project).exclude(pk=self._member.pk).order_by("id").values_list("id", flat=True)
-        )
 
     def _ordinary(self, count: int) -> list[Pick]:
         pairs = self._project.pairs.filter(vacancies__gt=0, is_audit=False)
