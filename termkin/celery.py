@@ -25,3 +25,14 @@ def start_heartbeat(**_: Any) -> None:
     from annotate.jobs.heartbeat import Heartbeat
 
     Heartbeat().start()
+
+
+@signals.worker_shutting_down.connect
+def stop_at_once(**_: Any) -> None:
+    """Jobs resume from their checkpoints, so there is no call to wait minutes for one to end."""
+    from annotate.jobs.runner import hand_back_jobs
+
+    try:
+        hand_back_jobs()
+    finally:
+        os._exit(0)

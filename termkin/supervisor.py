@@ -27,6 +27,7 @@ class Child:
         self.process = subprocess.Popen(
             self.command,
             stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,  # logs go to standard error
             pass_fds=self.pass_fds,
             process_group=0,
             env={**os.environ, "TERMKIN_SUPERVISOR": str(os.getpid())},

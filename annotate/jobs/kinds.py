@@ -10,7 +10,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 import annotate
@@ -51,22 +51,29 @@ class JobKind:
     ) -> Job:
         """Records the job, and wakes a worker once the surrounding transaction commits."""
         due_at = timezone.now() + timedelta(seconds=delay)
-        fields = {
-            "started_by": by,
-            "arguments": arguments,
-            "due_at": due_at,
-            "is_serial": self.serial or self.coalesce,
-        }
-        if self.coalesce:
-            job, created = Job.objects.get_or_create(
-                project=project, kind=self.name, state=Job.State.WAITING, coalesces=True, defaults=fields
-            )
-            if not created and job.due_at <= due_at:
-                return job
-            if not created:
-                Job.objects.filter(pk=job.pk, state=Job.State.WAITING).update(due_at=due_at)
-        else:
-            job = Job.objects.create(project=project, kind=self.name, **fields)
+        twins = Job.objects.filter(project=project, kind=self.name, state=Job.State.WAITING)
+        job = next(iter(twins), None) if self.coalesce else None
+        if job is None:
+            try:
+                with transaction.atomic():
+                    job = Job.objects.create(
+                        project=project,
+                        started_by=by,
+                        kind=self.name,
+                        arguments=arguments,
+                        due_at=due_at,
+                        coalesces=self.coalesce,
+                        is_serial=self.serial or self.coalesce,
+                    )
+            except IntegrityError:
+                # Somebody else has just started one, which a worker may even have taken.
+                job = Job.objects.filter(project=project, kind=self.name).order_by("id").last()
+                if job is None or not self.coalesce:
+                    raise
+        elif job.due_at <= due_at:
+            return job
+        if job.due_at > due_at:
+            twins.update(due_at=due_at)
         if not delay:
             transaction.on_commit(wake_worker)
         return job

@@ -10,13 +10,13 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, InterfaceError, OperationalError, connection, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotate.errors import TermkinError
 from annotate.jobs.kinds import JobKind, Lane, all_kinds
 from annotate.jobs.progress import Progress, Superseded, own_row
-from annotate.models import Job
+from annotate.models import Job, Worker
 
 logger = logging.getLogger(__name__)
 
@@ -120,6 +120,14 @@ def run(job: Job, echo: Callable[[str], None] | None = None) -> None:
     finally:
         running_here.discard(job.pk)
     logger.info("%s: %s after %.1f s %s", job, job.state, time.monotonic() - started, job.error)
+
+
+def hand_back_jobs() -> None:
+    """For a process that is about to exit on purpose: its jobs resume at once, and it costs them no attempt."""
+    Job.objects.filter(state=Job.State.RUNNING, worker=process_name()).update(
+        due_at=timezone.now(), attempts=F("attempts") - 1, worker=""
+    )
+    Worker.objects.filter(name=process_name()).delete()
 
 
 def _explain(error: Exception) -> str:

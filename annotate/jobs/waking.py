@@ -30,6 +30,12 @@ def send_wake_up() -> None:
         broker_client().send_task("termkin.work", connection=connection)
 
 
+def forget_wake_ups() -> None:
+    """Empties the broker. Nothing is lost: a heartbeat sends a new wake-up for any job that is due."""
+    with broker_client().connection_for_write() as connection:
+        connection.default_channel.queue_purge("celery")
+
+
 def _send_when_wanted() -> None:
     while _wanted.wait():
         _wanted.clear()

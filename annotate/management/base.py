@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
 
 from annotate.errors import TermkinError
 
@@ -79,6 +80,12 @@ class FileCommand(BaseCommand):
 
 class ProjectCommand(FileCommand):
     """A command that uses the database, which it creates or upgrades first."""
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be used: {' '.join(str(error).split())}") from error
 
     def prepare(self) -> None:
         from annotate.installation import prepare_installation

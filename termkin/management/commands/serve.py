@@ -33,7 +33,7 @@ class Command(ProjectCommand):
         listener = _listen(host, port)
         self.check()
         if demo:
-            from annotate.demo import load_demo
+            from annotate.demo.loading import load_demo
 
             load_demo(self.progress)
         shown_host = "127.0.0.1" if host in _EVERY_INTERFACE else f"[{host}]" if ":" in host else host

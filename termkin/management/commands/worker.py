@@ -1,4 +1,5 @@
 import os
+import warnings
 from typing import Any
 
 from annotate.management.base import ProjectCommand
@@ -9,9 +10,12 @@ class Command(ProjectCommand):
     help = "Runs a Celery worker until stopped. Start as many as you like, on any machines."
 
     def handle(self, **_: Any) -> None:
+        from celery.exceptions import SecurityWarning
+
         from termkin.celery import app
 
         stop_with_supervisor()
         os.nice(10)  # labelling comes first when both want a core
-        os.environ.setdefault("C_FORCE_ROOT", "1")
+        # Celery's warning about root concerns pickled messages, and these are JSON with no arguments.
+        warnings.filterwarnings("ignore", category=SecurityWarning)
         app.worker_main(["--quiet", "worker", "--without-mingle", "--without-gossip", "--without-heartbeat"])

@@ -177,7 +177,7 @@ def test_the_audit_sample_is_a_fifth_of_the_pool_up_to_two_thousand(project, poo
 
 
 def test_a_growing_pool_returns_only_untouched_audit_pairs(project, annotator):
-    touched, untouched = add_pairs(project, 2, audit=True)
+    touched, _ = add_pairs(project, 2, audit=True)
     label(annotator, touched, "synonym")
     Import.objects.create(project=project, name="large", sampled_count=2_000_000_000)
     trim_audit_sample(project)
