@@ -14,7 +14,7 @@ def pool_progress(project: Project) -> PoolProgress:
     states: Counter[str] = Counter()
     by_model = 0
     touched = project.pairs.filter(state__in=set(Pair.State.values) - {Pair.State.UNLABELLED})
-    for state, origin, count in touched.values_list("state", "origin").annotate(Count("*")):
+    for state, origin, count in touched.values_list("state", "origin").annotate(count=Count("*")):
         states[state] += count
         by_model += count if origin == Pair.Origin.MODEL else 0
     return {
@@ -32,6 +32,6 @@ def resolutions_by_relation(project: Project) -> dict[str, Counter[str]]:
     """For each relation, how many pairs have it from each origin, and from `all`."""
     counts: dict[str, Counter[str]] = {name: Counter() for name in project.taxonomy.names}
     resolved = project.pairs.filter(state=Pair.State.RESOLVED).values_list("origin", "relation")
-    for origin, relation, count in resolved.annotate(Count("*")):
+    for origin, relation, count in resolved.annotate(count=Count("*")):
         counts.setdefault(relation, Counter()).update({origin: count, "all": count})
     return counts
