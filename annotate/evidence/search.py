@@ -68,8 +68,8 @@ def _documents(job: Job, progress: Progress) -> Iterator[Source]:
             index = CorpusIndex(sources.local_copy(upload), sources.upload_folder(upload))
         else:
             index = CorpusIndex(sources.corpus_named(corpus), sources.cache_folder())
-        with closing(index):
-            for files in index.build(UNPACKED_BYTES if upload else None):
+        with closing(index), closing(index.build(UNPACKED_BYTES if upload else None)) as building:
+            for files in building:
                 progress(f"Indexing the documents: {files:,} files read")
             progress.checkpoint(documents=index.documents, skipped=index.skipped)
             yield index

@@ -17,10 +17,13 @@ def cache_folder() -> Path:
 
 
 def corpora() -> dict[str, Path]:
-    """The entries of the operator's folder, by name."""
+    """The folders and archives in the operator's folder, by name."""
+    from mining.documents.corpus import has_known_type
+
     folder = Path(settings.TERMKIN_CORPORA)
     entries = sorted(folder.iterdir()) if settings.TERMKIN_CORPORA and folder.is_dir() else []
-    return {entry.name: entry for entry in entries if entry.name.isprintable() and entry.name[0] != "."}
+    visible = (entry for entry in entries if entry.name.isprintable() and not entry.name.startswith("."))
+    return {entry.name: entry for entry in visible if entry.is_dir() or has_known_type(entry.name)}
 
 
 def corpus_named(name: str) -> Path:

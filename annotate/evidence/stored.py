@@ -8,7 +8,7 @@ from django.db.models import Count, Q, QuerySet
 from annotate.formats.evidence import evidence_line
 from annotate.models import Evidence, Project, Summary
 
-EXAMPLES = 5
+EXAMPLES = 3
 _PAGE_ROWS = 500
 _HAS_SENTENCES = Q(documents__gt=0) & ~Q(sentences=[])
 

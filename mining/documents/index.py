@@ -4,10 +4,14 @@ import hashlib
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
+import time
+from collections.abc import Generator, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from mining.documents.corpus import Entry, list_entries, list_files
 from mining.documents.errors import DocumentError, Skipped
@@ -16,7 +20,7 @@ from mining.documents.phrases import UNSPACED, Phrases
 
 #: The index ignores punctuation and overlaps, so it offers this many times the documents asked for.
 _SPARE = 4
-_BATCH_ENTRIES = 50
+PIECE_SECONDS = 1
 #: So that a limit on size also limits the number of files.
 _LEAST_ENTRY_BYTES = 2000
 _CACHED_CHARACTERS = 60_000_000
@@ -63,24 +67,34 @@ class CorpusIndex:
     def close(self) -> None:
         self._database.close()
 
-    def build(self, max_bytes: int | None = None) -> Iterator[int]:
+    def build(self, max_bytes: int | None = None) -> Generator[int, None, None]:
         """Indexes what is not yet indexed, yielding the files read so far. It may be left and called again.
 
         `max_bytes` limits the unpacked size of a corpus that somebody uploaded.
         """
-        if self._database.execute("PRAGMA user_version").fetchone()[0]:
-            return
+        lock = FileLock(self.folder / "lock")
+        try:
+            while not lock.is_locked:
+                with suppress(Timeout):  # Another process is building the same index.
+                    lock.acquire(timeout=PIECE_SECONDS)
+                yield self._database.execute("SELECT count(*) FROM entries").fetchone()[0]
+            if not self._database.execute("PRAGMA user_version").fetchone()[0]:
+                with self._database:
+                    yield from self._read_on(max_bytes)
+        finally:
+            lock.release()
+
+    def _read_on(self, max_bytes: int | None) -> Iterator[int]:
         done, size = self._database.execute("SELECT count(*), total(size) FROM entries").fetchone()
-        entries = enumerate(islice(list_entries(self.corpus), done, None), start=done + 1)
-        for position, entry in entries:
+        committed_at = time.monotonic()
+        for position, entry in enumerate(islice(list_entries(self.corpus), done, None), start=done + 1):
             size += self._add(position, entry)
             if max_bytes is not None and size > max_bytes:
-                self._database.rollback()
                 raise DocumentError(f"{self.corpus.name} unpacks to more than {max_bytes / 1e9:g} GB.")
-            if position % _BATCH_ENTRIES == 0:
+            if time.monotonic() - committed_at >= PIECE_SECONDS:
                 self._database.commit()
                 yield position
-        self._database.commit()
+                committed_at = time.monotonic()
         if not self.documents:
             raise DocumentError(
                 f"{self.corpus.name} holds no document. A corpus is a folder, zip or tar archive of .html "
@@ -96,11 +110,11 @@ class CorpusIndex:
         except Skipped as cause:
             skipped = str(cause)
         size = max(entry.size, len(data), _LEAST_ENTRY_BYTES)
-        added = self._database.execute(
-            "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)",
+        self._database.execute(
+            "INSERT INTO entries VALUES (?, ?, ?, ?)",
             (position, size, skipped, page and page.to_bytes()),
         )
-        if page and added.rowcount:  # Otherwise another process, building the same index, was first.
+        if page:
             self._database.execute(
                 "INSERT INTO words (rowid, text) VALUES (?, ?)", (position, _spaced(page.folded))
             )

@@ -1,3 +1,4 @@
+import sqlite3
 import time
 from collections import Counter
 from contextlib import closing
@@ -23,7 +24,7 @@ REPORT_SECONDS = 5
 
 class Command(FileCommand):
     help = "Finds the documents that hold both phrases of each pair, and writes their features as JSON Lines."
-    expected_errors = (TermkinError, DocumentError)
+    expected_errors = (TermkinError, DocumentError, sqlite3.OperationalError)  # the last: a full disk
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("pairs", type=Path, help="a file with the columns source and target")

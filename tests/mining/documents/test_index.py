@@ -4,6 +4,7 @@ import shutil
 import tarfile
 import zipfile
 from contextlib import closing
+from itertools import islice
 
 import pytest
 from warcio.statusandheaders import StatusAndHeaders
@@ -121,13 +122,18 @@ def parsed(monkeypatch):
     return names
 
 
-def test_a_document_is_parsed_once_however_often_building_stops_and_searches_run(index_of, tmp_path, parsed):
-    names = [f"{n:03}.txt" for n in range(120)]
+def test_a_document_is_parsed_once_however_builders_stop_or_overlap(index_of, tmp_path, parsed, monkeypatch):
+    monkeypatch.setattr("mining.documents.index.PIECE_SECONDS", 0)
+    names = [f"{n}.txt" for n in range(9)]
     (path := tmp_path / "a.tar.gz").write_bytes(tarred(dict.fromkeys(names, b"dog and cat")))
-    with closing(CorpusIndex(path, tmp_path / "cache")) as index:
-        assert next(index.build()) == len(parsed) < 120
-    for _ in range(2):
-        assert gather_evidence("dog", "cat", index_of(path), top=500).documents == 120
+    first, second = (CorpusIndex(path, tmp_path / "cache") for _ in range(2))
+    with closing(first), closing(second):
+        building, waiting = first.build(), second.build()
+        assert list(islice(building, 4)) == [0, 1, 2, 3]
+        assert list(islice(waiting, 2)) == [3, 3]
+        building.close()
+        assert list(waiting)[-1] == 9
+    assert gather_evidence("dog", "cat", index_of(path)).documents == 9
     assert parsed == names
 
 
