@@ -74,7 +74,7 @@ def _chosen_position(columns: list[str], role: str, wanted: str) -> int:
     if wanted in columns:
         return columns.index(wanted)
     for position, name in enumerate(columns):
-        if wanted.strip().casefold() in (name.casefold(), str(position + 1)):
+        if wanted.strip().casefold() in (name.casefold(), f"{position + 1}", f"#{position + 1}"):
             return position
     raise TermkinError(f"There is no column {wanted!r} for the {role}. The columns are {', '.join(columns)}.")
 
@@ -90,7 +90,7 @@ def find_layout(grid: Grid, chosen: Mapping[str, str], header: bool | None, *, a
         raise TermkinError("The file is empty.")
     else:
         index, header = _first_row(sample, header)
-        if header is None and any(name and not name.isdigit() for name in chosen.values()):
+        if header is None and any(name and not name.lstrip("#").isdigit() for name in chosen.values()):
             header = any(cell.strip() in chosen.values() for cell in sample[index][1])
         titles = sample[index][1] if header else []
         start = sample[index][0] + bool(header)

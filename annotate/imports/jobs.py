@@ -6,6 +6,8 @@ from typing import Any
 from django.core.files import File
 from django.utils import timezone
 
+from annotate.archives.contents import is_archive
+from annotate.archives.restoring import restore, undo_unfinished_restore
 from annotate.errors import TermkinError
 from annotate.imports.importing import import_file, undo_unfinished_import
 from annotate.imports.options import ImportOptions
@@ -20,6 +22,7 @@ _UPLOAD_LIFETIME = timedelta(days=1)
 
 def _clean_up(job: Job) -> None:
     undo_unfinished_import(job)
+    undo_unfinished_restore(job)
     # After a failure the file stays, so that its options can be corrected without sending it again.
     if job.state == Job.State.DONE or not job.started_by:
         for upload in Upload.objects.filter(pk=job.arguments["upload"]):
@@ -32,6 +35,8 @@ def import_upload(job: Job, progress: Progress) -> dict[str, Any]:
     if upload is None:
         raise TermkinError("The uploaded file is gone: it has been imported already, or was discarded.")
     with local_path(upload.file) as path:
+        if is_archive(path):
+            return {"summary": restore(job, progress, path), "problems": []}
         report = import_file(job, progress, path, upload.name, ImportOptions(**job.arguments["options"]))
     return {"summary": report.summary, **asdict(report)}
 

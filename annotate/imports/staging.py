@@ -126,8 +126,9 @@ class Stage:
         if self._unknown:
             found = [f"{text!r} ({self.file.grid.unit} {line})" for text, line in self._unknown.items()]
             raise TermkinError(
-                f"{self.file.name} has classes that the project lacks: {', '.join(found[:10])}. Map each to one "
-                f"of {', '.join(self.taxonomy.names)}, or use the file's own classes. Nothing was imported."
+                f"{self.file.name} has classes that the project lacks: {', '.join(found[:10])}. "
+                f"Map each to one of {', '.join(self.taxonomy.names)}, or use the file's own classes. "
+                "Nothing was imported."
             )
         if not self.keys:
             raise TermkinError(f"{self.file.name} holds no pair of two different phrases.")

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils import timezone
 
+from annotate.archives.contents import is_archive
 from annotate.errors import TermkinError
 from annotate.formats.files import READ_FORMATS, regular_file
 from annotate.imports.classes import are_foreign
@@ -25,7 +26,7 @@ def _assignment(text: str) -> tuple[str, str]:
 
 
 class Command(ProjectCommand):
-    help = "Imports pairs, with labels if the file has them. The project is created if it is new."
+    help = "Imports pairs, with any labels, or a project archive. The project is created if it is new."
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
@@ -48,10 +49,10 @@ class Command(ProjectCommand):
         given.update(columns=dict(given["columns"]), relations=dict(given["relations"]))
         options = ImportOptions(**{field.name: given[field.name] for field in fields(ImportOptions)})
         with regular_file(file) as path:
-            opened = options.open(path, file.name)
-            opened.check_columns()
             project = Project.objects.filter(slug=slug).first()
-            if is_new := project is None:
+            is_new = project is None
+            if is_new and not is_archive(path):
+                opened = options.open(path, file.name)
                 options = replace(options, own_classes=options.own_classes or are_foreign(opened, options))
             project = project or create_project(slug)
             try:

@@ -1,0 +1,1 @@
+"""A whole project in one file, to move it or to keep it."""

@@ -1,0 +1,29 @@
+"""Exporting pairs and labels."""
+
+from dataclasses import replace
+
+from annotate.exports.download import Download
+from annotate.exports.selection import Selection
+from annotate.exports.tables import Table
+from annotate.exports.tasks import tasks
+from annotate.formats.excel import check_sheet_rows
+from annotate.formats.label_studio import task_chunks
+from annotate.formats.writing import table_chunks
+from annotate.people.access import note_answers_seen
+
+TABLE_FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSON Lines", "parquet": "Parquet"}
+EXPORT_FORMATS = {**TABLE_FORMATS, "label-studio": "Label Studio tasks"}
+
+
+def export(selection: Selection, format: str) -> Download:
+    """Anything that can be refused is refused here, before the first byte."""
+    if selection.member:
+        note_answers_seen(selection.member)
+    stem = f"{selection.project.slug}-{selection.what}"
+    if format == "label-studio":
+        pairs = replace(selection, what="pairs") if selection.what == "labels" else selection
+        return Download(f"{stem}-label-studio.json", task_chunks(tasks(pairs)), pairs.pairs().count(), "task")
+    table, count = Table(selection), selection.count()
+    if format == "xlsx":
+        check_sheet_rows(count)
+    return Download(f"{stem}.{format}", table_chunks(table.columns, table, format), count)

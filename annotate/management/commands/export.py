@@ -1,0 +1,78 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotate.archives.packing import archive
+from annotate.errors import TermkinError
+from annotate.exports.download import Download
+from annotate.exports.exporting import EXPORT_FORMATS, TABLE_FORMATS, export
+from annotate.exports.rules import ENGINES, Rules
+from annotate.exports.selection import TABLES, Selection
+from annotate.imports.report import counted
+from annotate.management.base import ProjectCommand
+from annotate.models import Pair
+from annotate.projects import get_project
+
+#: The formats of each thing that can be exported, the default first.
+_FORMATS = {
+    **dict.fromkeys(TABLES, tuple(EXPORT_FORMATS)),
+    "rules": tuple(ENGINES),
+    "rule-changes": tuple(TABLE_FORMATS),
+    "archive": ("zip",),
+}
+_FILTERS = ("relations", "origins", "min_confidence", "annotators", "anonymous")
+
+
+class Command(ProjectCommand):
+    help = "Exports a project's pairs, labels, rules for a search engine, or all of it as an archive."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        listed: dict[str, Any] = {"action": "append", "default": []}
+        add("slug")
+        add("--what", choices=_FORMATS, type=str.lower, help="default: resolved")
+        add(
+            "--format",
+            choices=[*EXPORT_FORMATS, *ENGINES],
+            type=str.lower,
+            help="default: as -o ends, or csv",
+        )
+        self.add_output_argument(parser)
+        add("--relation", dest="relations", metavar="NAME", help="may be repeated", **listed)
+        add("--origin", dest="origins", choices=Pair.Origin.values, help="may be repeated", **listed)
+        add("--min-confidence", type=float, metavar="P", help="leave out the model's answers below this")
+        add("--annotator", dest="annotators", metavar="NAME", help="may be repeated", **listed)
+        add("--anonymous", action="store_true", help="replace annotators' names")
+        add("--include-model", action="store_true", help="rules: also relations with a precision bound")
+
+    def handle(
+        self, *, slug: str, what: str | None, format: str | None, output: Path | None, **given: Any
+    ) -> None:
+        what = what or ("rules" if format in ENGINES else "resolved")
+        suffix = output.suffix[1:].lower() if output else ""
+        format = format or (suffix if suffix in _FORMATS[what] else _FORMATS[what][0])
+        if format not in _FORMATS[what]:
+            raise TermkinError(f"The formats for --what {what} are {', '.join(_FORMATS[what])}.")
+        if format in ("xlsx", "parquet", "zip") and not output and sys.stdout.isatty():
+            raise TermkinError(f"A {format} file is not text. Name a file with -o.")
+        download = self._download(slug, what, format, given)
+        with self.output(output) as stream:
+            stream.writelines(download.chunks)
+        for warning in download.warnings:
+            self.progress(warning)
+        self.progress(f"Exported {counted(download.count, download.unit)}.")
+
+    def _download(self, slug: str, what: str, format: str, given: dict[str, Any]) -> Download:
+        project, filters = get_project(slug), {name: given[name] for name in _FILTERS}
+        if not 0 <= (filters["min_confidence"] or 0) <= 1:
+            raise TermkinError("--min-confidence is between 0 and 1, such as 0.9.")
+        if what in TABLES:
+            return export(Selection(project, what, **filters), format)
+        if any(filters.values()):
+            raise TermkinError(f"Filters and --anonymous apply only to --what {', '.join(TABLES)}.")
+        if what == "archive":
+            return archive(project)
+        rules = Rules(project, include_model=given["include_model"])
+        return rules.download(format) if what == "rules" else rules.download_changes(format)

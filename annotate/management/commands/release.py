@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotate.exports.jobs import start_release
+from annotate.exports.releases import download_release
+from annotate.jobs.inline import run_now
+from annotate.management.base import ProjectCommand
+from annotate.projects import get_project
+
+
+class Command(ProjectCommand):
+    help = "Makes a release, an unchanging snapshot with splits and a data card, and prints its SHA-256."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("name", help="such as v1.0")
+        parser.add_argument("--separate-phrases", action="store_true", help="no phrase is in two splits")
+        parser.add_argument(
+            "--include-model", action="store_true", help="train also on the model's resolutions"
+        )
+        parser.add_argument("-o", "--output", type=Path, help="also write its zip file here")
+
+    def handle(self, *, slug: str, name: str, output: Path | None, **given: Any) -> None:
+        project = get_project(slug)
+        options = {option: given[option] for option in ("separate_phrases", "include_model")}
+        release = project.releases.filter(name=name, **options).first() if output else None
+        if release:
+            self.progress(f"{name} was made on {release.created_at:%Y-%m-%d}, and is written as it was then.")
+        else:
+            release = project.releases.get(
+                pk=run_now(start_release(project, None, name, **options))["release"]
+            )
+        if output:
+            with self.output(output) as stream:
+                stream.writelines(download_release(release).chunks)
+        self.progress(
+            ", ".join(f"{key.replace('_', ' ')} {count:,}" for key, count in release.counts.items())
+        )
+        self.stdout.write(release.sha256)
