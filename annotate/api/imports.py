@@ -1,0 +1,206 @@
+from dataclasses import asdict, fields
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import parsers, serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.api.base import ProjectRoute
+from annotate.api.jobs import JobSerializer
+from annotate.formats import limits
+from annotate.formats.files import READ_FORMATS
+from annotate.imports.jobs import start_import
+from annotate.imports.options import ImportOptions
+from annotate.imports.preview import preview
+from annotate.imports.report import Report
+from annotate.imports.uploads import discard, save_upload
+from annotate.models import Import
+from annotate.models.imports import Upload
+from annotate.models.projects import ADMINS, READERS
+
+
+def _switch(help_text: str) -> serializers.BooleanField:
+    return serializers.BooleanField(required=False, help_text=help_text)
+
+
+def _name(help_text: str) -> serializers.CharField:
+    return serializers.CharField(required=False, max_length=limits.NAME_CHARACTERS, help_text=help_text)
+
+
+def _names(help_text: str) -> serializers.DictField:
+    return serializers.DictField(
+        child=serializers.CharField(allow_blank=True), required=False, help_text=help_text
+    )
+
+
+def _texts() -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField())
+
+
+class ImportOptionsSerializer(serializers.Serializer[Any]):
+    format = serializers.ChoiceField(list(READ_FORMATS), required=False, help_text="Detected by default.")
+    encoding = _name("Needed only if it is not UTF-8, UTF-16 or Windows-1252.")
+    sheet = _name("The sheet of a workbook.")
+    header = serializers.BooleanField(
+        required=False, allow_null=True, help_text="Whether there is a header row."
+    )
+    columns = _names('For a role such as `source`, a column\'s name or number, or "" for none.')
+    relations = _names('For a class in the file, a relation, or "" to leave those pairs unlabelled.')
+    own_classes = _switch("Make the file's classes the taxonomy. The project must be empty.")
+    flip = _switch("The file calls `poodle; dog` a hypernym.")
+    random_sample = _switch("People labelled a random sample, so it may measure the model.")
+    annotator = _name("Who gave the labels, if the file does not say.")
+    skip_bad_rows = _switch("Import the other rows instead of refusing the file.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        for name in ("columns", "relations"):
+            if not "".join(attrs.get(name, ())).isprintable():
+                raise serializers.ValidationError({name: "A key holds a control character."})
+        return attrs
+
+
+class FileSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField()
+
+
+class FileWithOptionsSerializer(FileSerializer, ImportOptionsSerializer):
+    pass
+
+
+class UploadSerializer(serializers.ModelSerializer[Upload]):
+    class Meta:
+        model = Upload
+        fields = ["id", "name", "created_at"]
+
+
+class ImportSerializer(serializers.ModelSerializer[Import]):
+    report = inline_serializer(
+        "ImportReport",
+        {f.name: serializers.IntegerField(default=0) for f in fields(Report) if f.type is int}
+        | {"problems": serializers.ListField(child=serializers.CharField(), default=list)},
+    )
+
+    class Meta:
+        model = Import
+        fields = ["id", "name", "created_at", "pair_count", "report"]
+
+
+class ImportPreviewSerializer(serializers.Serializer[Any]):
+    format = serializers.CharField()
+    error = serializers.CharField(help_text="Why it cannot be read with these options.")
+    archive = serializers.CharField(help_text="What it holds, if it is a project archive.")
+    has_header = serializers.BooleanField()
+    columns = inline_serializer(
+        "PreviewColumn", {"name": serializers.CharField(), "role": serializers.CharField()}, many=True
+    )
+    rows = serializers.ListField(child=_texts())
+    rows_read = serializers.IntegerField()
+    is_whole_file = serializers.BooleanField()
+    bad_rows = serializers.IntegerField()
+    problems = _texts()
+    classes = inline_serializer(
+        "PreviewClass",
+        {
+            "name": serializers.CharField(),
+            "rows": serializers.IntegerField(),
+            "relation": serializers.CharField(allow_null=True, help_text="Null if the class is unknown."),
+        },
+        many=True,
+    )
+    directed = inline_serializer(
+        "PreviewLabel",
+        {name: serializers.CharField() for name in ("source", "target", "relation")},
+        many=True,
+    )
+    looks_flipped = serializers.BooleanField()
+
+
+class _FileRoute(ProjectRoute):
+    parser_classes = [parsers.MultiPartParser]
+
+    def receive(self, serializer: type[FileSerializer]) -> tuple[Upload, dict[str, Any]]:
+        # Before the body is read, so that an oversized file is refused at once.
+        length = self.request.headers.get("Content-Length", "")
+        limits.check_size(int(length) - limits.MEGABYTE if length.isdecimal() else 0)
+        options = self.validated(serializer)
+        file = options.pop("file")
+        return save_upload(self.project, file, file.name), options
+
+
+class Imports(_FileRoute):
+    roles = {"GET": READERS, "POST": ADMINS}
+
+    @extend_schema(responses=ImportSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Finished imports, newest first."""
+        return self.paginated(self.project.imports.filter(job=None).defer("links"), ImportSerializer)
+
+    @extend_schema(request=FileWithOptionsSerializer, responses={202: JobSerializer})
+    def post(self, request: Request) -> Response:
+        """Imports a file of pairs, or a project archive, with no preview. The job's result has the counts."""
+        upload, options = self.receive(FileWithOptionsSerializer)
+        job = start_import(upload, ImportOptions(**options), self.member)
+        return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
+
+
+class Uploads(_FileRoute):
+    roles = ADMINS
+
+    @extend_schema(responses=UploadSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Files that wait to be imported."""
+        return self.paginated(self.project.uploads.all(), UploadSerializer)
+
+    @extend_schema(request=FileSerializer, responses={201: UploadSerializer})
+    def post(self, request: Request) -> Response:
+        """Keeps a file for a day, to preview it and then import it."""
+        return Response(UploadSerializer(self.receive(FileSerializer)[0]).data, status.HTTP_201_CREATED)
+
+
+class _UploadRoute(ProjectRoute):
+    roles = ADMINS
+
+    def chosen(self, upload_id: int) -> tuple[Upload, ImportOptions]:
+        upload = get_object_or_404(self.project.uploads, pk=upload_id)
+        return upload, ImportOptions(**self.validated(ImportOptionsSerializer))
+
+
+class OneUpload(_UploadRoute):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, upload_id: int) -> Response:
+        """Discards the file."""
+        discard(get_object_or_404(self.project.uploads, pk=upload_id))
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class UploadPreview(_UploadRoute):
+    @extend_schema(request=ImportOptionsSerializer, responses=ImportPreviewSerializer)
+    def post(self, request: Request, upload_id: int) -> Response:
+        """How the file's first rows read with these options. Nothing changes."""
+        return Response(asdict(preview(*self.chosen(upload_id))))
+
+
+class UploadImport(_UploadRoute):
+    @extend_schema(request=ImportOptionsSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, upload_id: int) -> Response:
+        """Imports the file. If that fails, it stays for another try."""
+        job = start_import(*self.chosen(upload_id), self.member)
+        return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/imports/", Imports.as_view(), name="imports"),
+    path("projects/<slug:slug>/uploads/", Uploads.as_view(), name="uploads"),
+    path("projects/<slug:slug>/uploads/<int:upload_id>/", OneUpload.as_view(), name="upload"),
+    path(
+        "projects/<slug:slug>/uploads/<int:upload_id>/preview/",
+        UploadPreview.as_view(),
+        name="upload-preview",
+    ),
+    path(
+        "projects/<slug:slug>/uploads/<int:upload_id>/import/", UploadImport.as_view(), name="upload-import"
+    ),
+]

@@ -1,0 +1,20 @@
+/** The API reference: Swagger UI, whose requests use the reader's own login. */
+
+import { find } from "./dom.js";
+
+const root = find("#reference");
+
+if (matchMedia("(prefers-color-scheme: dark)").matches) document.documentElement.classList.add("dark-mode");
+
+/** @type {any} */ (window).SwaggerUIBundle({
+  domNode: root,
+  url: root.dataset.schema,
+  deepLinking: true,
+  defaultModelsExpandDepth: -1,
+  validatorUrl: null, // it would send the schema's address to another site
+  /** @param {{headers: Record<string, string | undefined>}} request */
+  requestInterceptor(request) {
+    request.headers["X-CSRFToken"] = root.dataset.csrf;
+    return request;
+  },
+});

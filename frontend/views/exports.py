@@ -1,0 +1,133 @@
+"""Tables, rules for search engines, releases and the project's archive."""
+
+from collections import Counter
+from typing import Any
+
+from django import forms
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from annotate.errors import TermkinError
+from annotate.exports import jobs
+from annotate.exports.exporting import EXPORT_FORMATS, export
+from annotate.exports.links import RULE_RELATIONS
+from annotate.exports.rules import CHANGES, ENGINES, Rules
+from annotate.exports.selection import TABLES, Selection
+from annotate.formats.label_studio import labelling_config
+from annotate.measuring.dashboard import pool_progress
+from annotate.models import Pair, Project
+from annotate.models.projects import READERS
+from annotate.people.access import note_answers_seen
+from frontend.pages import ProjectRequest, project_page, showing_errors
+
+_FILTERS = ("relations", "origins", "min_confidence", "annotators")
+
+
+class ExportForm(forms.Form):
+    what = forms.ChoiceField(choices=TABLES, initial="resolved", widget=forms.RadioSelect, label="Rows")
+    format = forms.ChoiceField(choices=EXPORT_FORMATS, initial="csv", widget=forms.RadioSelect)
+    anonymous = forms.BooleanField(required=False, label="Replace annotators' names with anonymous ones")
+    relations = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    origins = forms.MultipleChoiceField(
+        choices=Pair.Origin.choices, required=False, widget=forms.CheckboxSelectMultiple, label="Resolved by"
+    )
+    annotators = forms.MultipleChoiceField(
+        required=False, widget=forms.CheckboxSelectMultiple, label="Labelled by"
+    )
+    min_confidence = forms.FloatField(
+        min_value=0,
+        max_value=1,
+        required=False,
+        label="Lowest confidence",
+        help_text="Between 0 and 1. It applies only to the model's answers.",
+    )
+
+    def __init__(self, project: Project, data: Any) -> None:
+        super().__init__(data)
+        fields: Any = self.fields
+        fields["relations"].choices = [(relation.name, relation.title) for relation in project.taxonomy]
+        fields["annotators"].choices = list(project.members.order_by("name").values_list("name", "name"))
+
+
+class ReleaseForm(forms.Form):
+    name = forms.CharField(max_length=60, widget=forms.TextInput({"placeholder": "v1.0"}))
+    separate_phrases = forms.BooleanField(
+        required=False,
+        label="No phrase in two splits",
+        help_text="A harder test, since a model cannot remember phrases. Some training pairs are left out.",
+    )
+    include_model = forms.BooleanField(
+        required=False,
+        label="Add the model's resolutions to the train split",
+        help_text="They are marked as such.",
+    )
+
+
+@project_page(READERS)
+def tables(request: ProjectRequest) -> HttpResponseBase:
+    project = request.project
+    form = ExportForm(project, request.GET or None)
+    if form.is_valid():
+        with showing_errors(request, form):
+            chosen = dict(form.cleaned_data)
+            format = chosen.pop("format")
+            download = export(Selection(project, member=request.member, **chosen), format)
+            if not download.count:
+                raise TermkinError("That export would have no rows. Loosen the filters, or label some pairs.")
+            return download.response()
+    pool = pool_progress(project)
+    context = {
+        "form": form,
+        "is_filtered": any(map(request.GET.get, _FILTERS)),
+        "pair_count": pool["pairs"],
+        "resolved_count": pool["resolved_by_people"] + pool["resolved_by_model"],
+        "label_count": pool["labels"],
+        "config": labelling_config(project.taxonomy),
+    }
+    return render(request, "frontend/data/export.html", context)
+
+
+@project_page(READERS)
+def rules(request: ProjectRequest) -> HttpResponse:
+    note_answers_seen(request.member)
+    found = Rules(request.project, include_model=bool(request.GET.get("include_model")))
+    sizes, pair_counts = Counter(change.change for change in found.changes), found.pair_counts()
+    shown = request.GET.get("change") or next(filter(sizes.get, CHANGES), "")
+    changes = [change for change in found.changes if change.change == shown]
+    context = {
+        "rules": found,
+        "include_model": bool(request.GET.get("include_model")),
+        "pair_counts": [
+            (name, pair_counts[name]) for name in RULE_RELATIONS if name in request.project.taxonomy
+        ],
+        "engines": [(engine, title, found.left_out(engine)) for engine, title in ENGINES.items()],
+        "sizes": [(change, sizes[change]) for change in CHANGES],
+        "shown": shown,
+        "page": Paginator(changes, 50).get_page(request.GET.get("page")),
+    }
+    return render(request, "frontend/data/rules.html", context)
+
+
+@project_page(READERS, ["GET", "POST"])
+def releases(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    form = ReleaseForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with showing_errors(request, form):
+            jobs.start_release(project, request.member, **form.cleaned_data)
+            return redirect("releases", project.slug)
+    context = {
+        "form": form,
+        "job": jobs.release.latest(project),
+        "releases": project.releases.order_by("-id"),
+    }
+    return render(request, "frontend/data/releases.html", context)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/export/", tables, name="export"),
+    path("projects/<slug:slug>/rules/", rules, name="rules"),
+    path("projects/<slug:slug>/releases/", releases, name="releases"),
+]

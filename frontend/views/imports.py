@@ -1,0 +1,151 @@
+"""Uploading a file, checking how it will be read, and importing it."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+
+from annotate.formats import limits
+from annotate.formats.columns import ROLES
+from annotate.formats.files import READ_FORMATS
+from annotate.imports.jobs import import_upload, start_import
+from annotate.imports.options import UNNAMED_ANNOTATOR, ImportOptions
+from annotate.imports.preview import preview
+from annotate.imports.report import Report
+from annotate.imports.uploads import discard, save_upload
+from annotate.models import Job
+from annotate.models.projects import ADMINS
+from frontend.pages import ProjectRequest, project_page, showing_errors
+
+_COLUMN_ROLES = {
+    role: role.replace("_", " ").capitalize().replace("Llr", "LLR") for role in ROLES if role != "item"
+}
+#: A class that the admin has yet to map. No relation has this name, since names are never blank.
+_UNMAPPED = " "
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        widget=forms.FileInput({"data-max-bytes": limits.FILE_BYTES}),
+        help_text="CSV, TSV, Excel, JSON, JSON Lines, Parquet, a Label Studio export, a Solr synonyms file "
+        f"or a Termkin project archive, up to {limits.FILE_BYTES // limits.MEGABYTE} MB.",
+    )
+
+
+class OptionsForm(forms.Form):
+    format = forms.ChoiceField(choices=[("", "Detect"), *READ_FORMATS.items()], required=False)
+    header = forms.NullBooleanField(
+        label="First row",
+        widget=forms.Select(choices=[("", "Detect"), ("true", "Column names"), ("false", "A pair")]),
+    )
+    encoding = forms.CharField(
+        max_length=40, required=False, widget=forms.TextInput({"placeholder": "Detect, or such as cp1251"})
+    )
+    sheet = forms.CharField(max_length=100, required=False, widget=forms.TextInput({"placeholder": "Detect"}))
+    own_classes = forms.BooleanField(
+        required=False, label="Use the file's classes as this project's relations"
+    )
+    flip = forms.BooleanField(required=False, label="Flip them: the file uses the opposite direction")
+    annotator = forms.CharField(
+        max_length=limits.NAME_CHARACTERS,
+        required=False,
+        label="Who gave these labels",
+        widget=forms.TextInput({"placeholder": UNNAMED_ANNOTATOR}),
+    )
+    random_sample = forms.BooleanField(
+        required=False,
+        label="These pairs are a random sample, labelled by people",
+        help_text="Then some of them measure the model. Otherwise their labels only train it.",
+    )
+    skip_bad_rows = forms.BooleanField(required=False, label="Import the other rows without them")
+
+    @property
+    def reading(self) -> str:
+        """When one of these changes, the columns are different ones, and are guessed again."""
+        return "|".join(self.data.get(name, "") for name in ("format", "header", "encoding", "sheet"))
+
+    def options(self) -> ImportOptions:
+        data: Any = self.data
+        chosen = {name: value for name, value in self.cleaned_data.items() if value not in ("", None)}
+        if data.get("reading") == self.reading and "role" in data:
+            chosen["columns"] = dict.fromkeys(_COLUMN_ROLES, "") | {
+                role: f"#{position}" for position, role in enumerate(data.getlist("role"), 1) if role
+            }
+        mapping = zip(data.getlist("class"), data.getlist("relation"), strict=False)
+        if not chosen.get("own_classes"):
+            chosen["relations"] = {name: relation for name, relation in mapping if relation != _UNMAPPED}
+        return ImportOptions(**chosen)
+
+
+@project_page(ADMINS, ["GET", "POST"])
+def imports(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        with showing_errors(request, form):
+            file = form.cleaned_data["file"]
+            return redirect("import-preview", project.slug, save_upload(project, file, file.name).pk)
+    job = import_upload.latest(project)
+    finished = project.imports.filter(job=None).defer("links").order_by("-id")[:50]
+    context = {
+        "form": form,
+        "job": job,
+        "uploads": project.uploads.order_by("-id") if not job or job.is_finished else [],
+        "imports": [(record, Report(**record.report) if record.report else None) for record in finished],
+    }
+    return render(request, "frontend/data/import.html", context)
+
+
+@project_page(ADMINS, ["GET", "POST"])
+def check(request: ProjectRequest, upload_id: int) -> HttpResponse:
+    project = request.project
+    upload = get_object_or_404(project.uploads, pk=upload_id)
+    action = request.POST.get("action")
+    if action == "discard":
+        discard(upload)
+        messages.success(request, f"{upload} was discarded.")
+        return redirect("import", project.slug)
+    form = OptionsForm(request.POST or QueryDict())
+    is_valid = form.is_valid()
+    options = form.options()
+    # A class may first appear far down the file. After a failure, all of it is read.
+    has_failed = project.jobs.filter(
+        kind=import_upload.name, state=Job.State.FAILED, arguments__upload=upload.pk
+    )
+    found = preview(upload, options, whole_file=has_failed.exists())
+    roles = [role for role in request.POST.getlist("role") if role]
+    unknown = [] if options.own_classes else [c.name for c in found.classes if c.relation is None]
+    obstacle = (
+        ("Two columns are set to hold the same thing." if len(set(roles)) < len(roles) else "")
+        or found.error
+        or (f"Choose a relation for {', '.join(unknown[:5])}." if unknown else "")
+        or (
+            "Correct the bad rows, or import without them."
+            if found.bad_rows and not options.skip_bad_rows
+            else ""
+        )
+    )
+    if action == "import" and is_valid and not obstacle:
+        start_import(upload, options, request.member)
+        return redirect("import", project.slug)
+    context = {
+        "upload": upload,
+        "form": form,
+        "preview": found,
+        "obstacle": obstacle,
+        "format": READ_FORMATS.get(found.format),
+        "roles": _COLUMN_ROLES,
+        "unmapped": _UNMAPPED,
+        "has_annotators": any(column.role == "annotator" for column in found.columns),
+        "may_adopt": (unknown or options.own_classes) and not project.pairs.exists(),
+    }
+    return render(request, "frontend/data/preview.html", context)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/import/", imports, name="import"),
+    path("projects/<slug:slug>/import/<int:upload_id>/", check, name="import-preview"),
+]
