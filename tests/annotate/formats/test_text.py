@@ -18,3 +18,10 @@ def test_short_messy_files_are_decoded_exactly(tmp_path, encoding, words):
         path.write_bytes(text.encode(encoding))
         with open_text(path) as stream:
             assert stream.read() == text
+
+
+@pytest.mark.parametrize("start", ["BMW,beemer\n", "ID3,tag\n", "a" * 99_999, "a,b\n" * 100_000], ids=len)
+def test_utf_8_is_read_whatever_comes_before_its_first_accent(tmp_path, start):
+    (tmp_path / "pairs.csv").write_bytes(f"{start}é,e\n".encode())
+    with open_text(tmp_path / "pairs.csv") as stream:
+        assert stream.read() == f"{start}é,e\n"
