@@ -64,7 +64,7 @@ def has_known_type(name: str) -> bool:
 
 
 def list_files(corpus: Path) -> list[Path]:
-    """The corpus's files on disk, in a fixed order and without hidden ones."""
+    """The corpus's files on disk, without hidden ones. Those that may hold documents come first."""
     if corpus.is_file():
         return [corpus]
     if not corpus.is_dir():
@@ -73,7 +73,7 @@ def list_files(corpus: Path) -> list[Path]:
     for folder, subfolders, names in os.walk(corpus):
         subfolders[:] = [name for name in subfolders if not _is_hidden(name)]
         files += (Path(folder, name) for name in names if not _is_hidden(name))
-    return sorted(file for file in files if file.is_file())
+    return sorted(filter(Path.is_file, files), key=lambda file: (not has_known_type(file.name), file))
 
 
 def list_entries(corpus: Path) -> Iterator[Entry]:

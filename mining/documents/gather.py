@@ -1,7 +1,7 @@
 """Gathers the evidence for pairs from a source of documents."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -37,7 +37,7 @@ class Findings(NamedTuple):
     """`features` has a counted block for each kind that was looked for. Without a parser, that is two."""
 
     documents: int
-    features: dict[str, dict[str, int]]
+    features: Mapping[str, Mapping[str, int]]
     sentences: list[dict[str, Any]]
 
     @property

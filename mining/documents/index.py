@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from mining.documents.corpus import Entry, list_entries, list_files
+from mining.documents.corpus import Entry, has_known_type, list_entries, list_files
 from mining.documents.errors import DocumentError, Skipped
 from mining.documents.page import PAGE_VERSION, Page, parse_page
 from mining.documents.phrases import UNSPACED, Phrases
@@ -50,16 +50,21 @@ def _any_of(spellings: list[str]) -> str:
 
 
 class CorpusIndex:
-    """The index lives in a folder under `cache`, and is built anew when any file of the corpus changes."""
+    """The index lives in a folder under `cache`, and is built anew when a document changes.
+
+    Other files do not count, so that the output, or the cache itself, may lie in the corpus's folder.
+    """
 
     def __init__(self, corpus: Path, cache: Path) -> None:
         self.corpus = corpus
-        stamps = [(os.path.relpath(file, corpus), *_stamp(file)) for file in list_files(corpus)]
-        self.folder = cache / _digest(corpus.resolve()) / _digest((PAGE_VERSION, stamps))
-        self.folder.mkdir(parents=True, exist_ok=True)
-        for outdated in set(self.folder.parent.iterdir()) - {self.folder}:
+        files = (file for file in list_files(corpus) if has_known_type(file.name))
+        stamps = [(os.path.relpath(file, corpus), *_stamp(file)) for file in files]
+        self.folder = cache / _digest(corpus.resolve())
+        self._edition = self.folder / _digest((PAGE_VERSION, stamps))
+        self._edition.mkdir(parents=True, exist_ok=True)
+        for outdated in set(filter(Path.is_dir, self.folder.iterdir())) - {self._edition}:
             shutil.rmtree(outdated, ignore_errors=True)
-        self._database = sqlite3.connect(self.folder / "index.sqlite3", timeout=60)
+        self._database = sqlite3.connect(self._edition / "index.sqlite3", timeout=60)
         self._database.executescript(_SCHEMA)
         self._pages: dict[int, Page] = {}
         self._cached_characters = 0
@@ -72,7 +77,7 @@ class CorpusIndex:
 
         `max_bytes` limits the unpacked size of a corpus that somebody uploaded.
         """
-        lock = FileLock(self.folder / "lock")
+        lock = FileLock(self._edition / "lock")
         try:
             while not lock.is_locked:
                 with suppress(Timeout):  # Another process is building the same index.

@@ -31,8 +31,10 @@ _INLINE_TAGS = frozenset(
     "strike strong sub sup time tt u var wbr".split()
 )
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none")
+#: A browser reads on after these, where libxml2 drops the rest of the page.
+_EARLY_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u2060\ufeff]")
-_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|(?<=[.!?。！？])\r?\n")
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|(?<=[.!?。！？])\n")
 _ABBREVIATIONS = r"(?<!\b[A-Za-z])(?<!\b(?:Mr|Ms|Dr|St|Mt|Jr|Sr|No|vs))(?<!\b(?:Mrs|Gen|Rev|Inc|Ltd|Vol))"
 _SENTENCE_GAP = re.compile(
     rf" (?:(?<={_ABBREVIATIONS}\. )|(?<=[!?。！？।] )|(?<=[.!?][\"”’)] ))(?![a-zß-öø-ÿа-я(])"
@@ -82,11 +84,12 @@ def parse_page(name: str, content_type: str, data: bytes) -> Page:
     _, text = html_to_unicode(content_type, data)
     if not is_document(content_type) or text.count("\0") > len(text) / 1000:
         raise Skipped(NOT_A_DOCUMENT)
-    name = name.encode(errors="replace").decode()[-MAX_NAME_CHARACTERS:]
+    name = _tidy(name.encode(errors="replace").decode())[-MAX_NAME_CHARACTERS:]
     if content_type.lower().lstrip().startswith(_HTML_TYPES):
         page = _parse_html(name, text)
     else:
-        page = Page(name, _mark_sentences("\n".join(map(_tidy, _PARAGRAPH_BREAK.split(text)))))
+        paragraphs = _PARAGRAPH_BREAK.split("\n".join(text.splitlines()))
+        page = Page(name, _mark_sentences("\n".join(map(_tidy, paragraphs))))
     if not page.text.strip():
         raise Skipped("empty")
     return page
@@ -103,7 +106,9 @@ def _mark_sentences(text: str) -> str:
 
 
 def _is_unseen(element: etree._Element) -> bool:
-    if element.tag in _UNSEEN_TAGS or _HIDDEN_STYLE.search(element.get("style", "")):
+    if element.tag in _UNSEEN_TAGS or element.get("hidden") in ("", "hidden"):
+        return True
+    if _HIDDEN_STYLE.search(element.get("style", "")):
         return True
     # A footnote mark such as [3] would stand inside patterns and hide the end of its sentence.
     return element.tag == "sup" and next(element.itertext(), "").startswith("[")
@@ -133,7 +138,7 @@ class _Text:
 
 def _parse_html(name: str, html: str) -> Page:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = etree.fromstring(html.encode(), parser)
+    root = etree.fromstring(_EARLY_END.sub("", html).encode(), parser)
     if root is None:
         return Page(name, "")
     tags: list[str] = []

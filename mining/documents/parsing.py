@@ -5,7 +5,6 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,7 +31,6 @@ def why_no_parser() -> str | None:
     return None if find_spec(DEFAULT_MODEL) else MISSING_MODEL.format(DEFAULT_MODEL)
 
 
-@cache
 def _load(model: str) -> Any:
     if not find_spec("spacy"):
         raise DocumentError(f"Cannot parse: {why_no_parser()}.")
@@ -55,6 +53,8 @@ def _words(document: Any) -> list[Word]:
 
 
 class Parser:
+    """Each has a pipeline of its own, so that threads share none and a worker gets the memory back."""
+
     def __init__(self, model: str = DEFAULT_MODEL) -> None:
         self._pipeline = _load(model)
 

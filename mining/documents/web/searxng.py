@@ -84,6 +84,10 @@ class WebSearch:
             raise DocumentError(f"{instance} is {cause}.") from cause
         if response.status == 403:
             raise DocumentError(f"{instance} refuses JSON. Add json to search.formats in its settings.yml.")
+        if response.status == 429:
+            raise DocumentError(
+                f"{instance} limits requests. Set server.limiter to false in its settings.yml."
+            )
         if response.status != 200:
             raise DocumentError(f"{instance} answered with the HTTP status {response.status}.")
         try:

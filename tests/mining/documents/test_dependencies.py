@@ -8,11 +8,16 @@ from mining.documents.parsing import Parser, why_no_parser
 pytestmark = pytest.mark.skipif(bool(why_no_parser()), reason=str(why_no_parser()))
 
 
+@pytest.fixture(scope="module")
+def parser():
+    return Parser()
+
+
 @pytest.fixture
-def paths(index_of):
+def paths(index_of, parser):
     def find(source, target, sentence):
         index = index_of({"a.txt": sentence})
-        return gather_evidence(source, target, index, Parser()).features["dependency_paths"]
+        return gather_evidence(source, target, index, parser).features["dependency_paths"]
 
     return find
 
@@ -38,13 +43,15 @@ def test_phrases_more_than_four_links_apart_have_no_path(paths):
     assert paths("dog", "cat", "The dog slept in the house of the owner of the cat.") == {}
 
 
-def test_only_sentences_with_both_phrases_are_parsed_and_each_only_once(index_of, monkeypatch):
+def test_only_sentences_with_both_phrases_are_parsed_and_each_only_once(index_of, parser, monkeypatch):
     parsed = []
     words = parsing._words
     monkeypatch.setattr(parsing, "_words", lambda document: parsed.append(document.text) or words(document))
     index = index_of({"a.txt": "A dog ran. Dogs chase cats and mice. A cat sat."})
     for source, target in [("dog", "cat"), ("cat", "mice"), ("dog", "cat")]:
-        assert gather_evidence(source, target, index, Parser()).features["dependency_paths"]
+        assert gather_evidence(source, target, index, parser).features["dependency_paths"]
+    (index.corpus / "b.txt").write_text("One more page.")
+    assert gather_evidence("dog", "cat", index_of(index.corpus), parser).features["dependency_paths"]
     assert parsed == ["Dogs chase cats and mice."]
 
 

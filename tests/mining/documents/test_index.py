@@ -141,7 +141,15 @@ def test_a_changed_corpus_is_indexed_again_and_its_old_index_removed(index_of):
     old = index_of(FILES)
     shutil.rmtree(old.corpus / "pets")
     assert index_of(old.corpus).documents == 1
-    assert not old.folder.exists()
+    assert len(list(old.folder.rglob("index.sqlite3"))) == 1
+
+
+def test_output_and_a_cache_inside_the_corpus_do_not_outdate_the_index(index_of, tmp_path, parsed):
+    (tmp_path / "pets.txt").write_text("A dog or a cat.")
+    index_of(tmp_path)
+    (tmp_path / "evidence.jsonl").write_text("{}")
+    assert index_of(tmp_path).documents == 1
+    assert parsed == ["pets.txt"]
 
 
 def test_an_archive_that_unpacks_past_the_limit_is_refused(tmp_path, parsed):

@@ -21,6 +21,7 @@ def html(markup):
         ),
         ("<p>soft&shy;ware&nbsp;cafe\u0301", "software café"),
         ("<?xml version='1.0' encoding='utf-8'?><html><body>déjà vu</body></html>", "déjà vu"),
+        ("<p>one</p></body></HTML><p>two <i hidden>no</i>", "one\ntwo"),
         ("<div>" * 1000 + "deep", "deep"),
     ],
     ids=lambda value: value[:20],
@@ -44,9 +45,14 @@ def test_every_encoding_gives_the_same_text(content_type, data):
     assert parse_page("a", content_type, data).text == "Le café est très près d’ici"
 
 
-def test_plain_text_joins_wrapped_lines_and_keeps_paragraphs_apart():
-    page = parse_page("a.txt", "text/plain", b"a <b> wrapped\nline\n\nnext one.\nand the last")
-    assert page.text == "a <b> wrapped line\nnext one.\nand the last"
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+def test_plain_text_joins_wrapped_lines_and_keeps_paragraphs_apart(line_end):
+    data = b"a <b> wrapped\nline\n\nnext one.\nand the last".replace(b"\n", line_end)
+    assert parse_page("a.txt", "text/plain", data).text == "a <b> wrapped line\nnext one.\nand the last"
+
+
+def test_a_name_holds_nothing_that_a_database_would_refuse():
+    assert parse_page("a\0b\udc80", "text/plain", b"text").name == "ab?"
 
 
 def test_a_stored_page_keeps_its_title_and_the_element_of_each_offset():

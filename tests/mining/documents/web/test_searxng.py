@@ -67,7 +67,8 @@ def test_a_phrase_cannot_give_the_search_engine_a_command(site, web):
     ("answer", "message"),
     [
         ((403, {}, ""), "Add json to search.formats"),
-        ((429, {}, ""), "HTTP status 429"),
+        ((429, {}, ""), "Set server.limiter to false"),
+        ((502, {}, ""), "HTTP status 502"),
         ("<html>", "did not answer with search results"),
         ('{"results": [], "unresponsive_engines": [["one", "CAPTCHA"]]}', "engines failed .one: CAPTCHA"),
         (lambda request: None, "is unreachable"),
