@@ -22,7 +22,7 @@ class EvidenceSearchSerializer(serializers.Serializer[None]):
     """Give one of `file`, `corpus` and `web`."""
 
     file = serializers.FileField(
-        required=False, help_text="An archive of HTML or text files, or a WARC file."
+        required=False, help_text="An archive of HTML or text files, a WARC file, or an evidence file."
     )
     corpus = serializers.CharField(required=False, max_length=255, help_text="One of the server's corpora.")
     web = serializers.BooleanField(default=False, help_text="Search through the server's SearXNG instance.")
@@ -53,7 +53,7 @@ class EvidenceSearches(ProjectRoute):
     @extend_schema(request=EvidenceSearchSerializer, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:
         """Starts a search for document evidence. An uploaded file is deleted when it ends."""
-        job = start_search(self.member, **self.validated(EvidenceSearchSerializer))
+        job = start_search(self.project, self.member, **self.validated(EvidenceSearchSerializer))
         return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
 
 

@@ -16,7 +16,7 @@ from annotate.evidence.stored import count_coverage
 from annotate.jobs.kinds import Lane, job_kind
 from annotate.jobs.progress import Progress
 from annotate.learning.jobs import pairs_changed
-from annotate.models import Job, Member
+from annotate.models import Job, Member, Project
 
 
 def _finish(job: Job) -> None:
@@ -54,7 +54,8 @@ def _unfinished() -> QuerySet[Job]:
 
 
 def start_search(
-    member: Member,
+    project: Project,
+    member: Member | None,
     *,
     file: File | None = None,
     corpus: str = "",
@@ -63,7 +64,6 @@ def start_search(
     replace: bool = False,
 ) -> Job:
     """Searches for the pairs that have no evidence or, with `replace`, for all of them."""
-    project = member.project
     if sum(map(bool, (file, corpus, web))) != 1:
         raise TermkinError("Choose one source of documents: a file to upload, a corpus or the web.")
     if not project.pairs.exists():

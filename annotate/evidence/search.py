@@ -2,13 +2,14 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
 from django.db import transaction
 
 from annotate.errors import TermkinError
 from annotate.evidence import sources
+from annotate.formats.evidence import read_evidence
 from annotate.formats.limits import UNPACKED_BYTES
 from annotate.jobs.progress import Progress
 from annotate.models import Evidence, Job, Pair
@@ -28,12 +29,10 @@ def search_pairs(job: Job, progress: Progress) -> None:
     pairs = Pair.objects.filter(project=job.project, is_archived=False).order_by("key")
     if not job.arguments["replace"]:
         pairs = pairs.exclude(evidence__documents__gt=0)
-    no_parser = why_no_parser() if job.arguments["parse"] else None
-    progress.checkpoint(**{"after": -1, "searched": 0, "found": {}, **job.checkpoint, "no_parser": no_parser})
+    progress.checkpoint(**{"after": -1, "searched": 0, "found": {}, **job.checkpoint})
     total = job.checkpoint["searched"] + pairs.filter(key__gt=job.checkpoint["after"]).count()
 
-    with _documents(job, progress) as documents:
-        parser = Parser() if job.arguments["parse"] and not no_parser else None
+    with _finder(job, progress) as (find, skipped):
         while piece := list(
             pairs.filter(key__gt=job.checkpoint["after"]).values_list("id", "key", "source", "target")[
                 :PIECE_PAIRS
@@ -43,15 +42,30 @@ def search_pairs(job: Job, progress: Progress) -> None:
             findings: dict[int, Findings] = {}
             for pair_id, key, source, target in piece:
                 progress("Searching for pairs", job.checkpoint["searched"] + len(findings), total)
-                findings[pair_id], after = gather_evidence(source, target, documents, parser), key
+                findings[pair_id], after = find(source, target), key
                 if time.monotonic() > deadline:
                     break
             found = Counter(job.checkpoint["found"])
             found.update(kind for one in findings.values() for kind in one.kinds)
-            searched, skipped = job.checkpoint["searched"] + len(findings), documents.skipped
+            searched = job.checkpoint["searched"] + len(findings)
             with transaction.atomic():
                 progress.checkpoint(after=after, searched=searched, found=found, skipped=skipped)
                 _store(findings)
+
+
+@contextmanager
+def _finder(job: Job, progress: Progress) -> Iterator[tuple[Callable[[str, str], Findings], dict[str, int]]]:
+    """What finds a pair's evidence, and the running count of the documents that are left out."""
+    if sources.is_evidence_file(job.arguments["upload"]):
+        progress("Reading the evidence file")
+        file = read_evidence(sources.local_copy(job.arguments["upload"]))
+        yield lambda source, target: Findings(*file.find(source, target)), {}
+        return
+    no_parser = why_no_parser() if job.arguments["parse"] else None
+    progress.checkpoint(no_parser=no_parser)
+    with _documents(job, progress) as documents:
+        parser = Parser() if job.arguments["parse"] and not no_parser else None
+        yield lambda source, target: gather_evidence(source, target, documents, parser), documents.skipped
 
 
 @contextmanager

@@ -39,13 +39,20 @@ def searxng_url() -> str:
     return settings.TERMKIN_SEARXNG_URL
 
 
+def is_evidence_file(name: str) -> bool:
+    return name.lower().endswith((".jsonl", ".ndjson"))
+
+
 def store_upload(file: File) -> str:
     """Returns its name in the shared storage, which ends in the file's own name."""
     from mining.documents.corpus import has_known_type
 
     name = default_storage.get_valid_name("_" + (file.name or "")[-50:])[1:].lstrip(".")
-    if not has_known_type(name):
-        raise TermkinError("Upload a .zip or .tar.gz archive of HTML or text files, or a .warc or .warc.gz.")
+    if not (has_known_type(name) or is_evidence_file(name)):
+        raise TermkinError(
+            "Upload a .zip or .tar.gz archive of HTML or text files, a .warc or .warc.gz, "
+            "or the .jsonl that `termkin evidence` wrote."
+        )
     limits.check_size(file.size)
     return default_storage.save(f"corpora/{secrets.token_hex(8)}-{name}", file)
 

@@ -1,6 +1,7 @@
 """The evidence file: JSON Lines, with the document features of one pair on each line."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -14,6 +15,9 @@ from classifier.pairs import EVIDENCE_BLOCKS, Evidence, Pair, reverse_evidence
 
 VERSION = 1
 MAX_LINE_CHARACTERS = 1_000_000
+MAX_SENTENCES = 3
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def evidence_line(
@@ -31,15 +35,22 @@ def _key(source: str, target: str) -> tuple[str, str]:
 class EvidenceFile:
     """Finds a pair's evidence whichever way round, and in whatever letter case, the file has the pair."""
 
-    def __init__(self, evidence: dict[tuple[str, str], Evidence]) -> None:
-        self._evidence = evidence
+    def __init__(self, lines: dict[tuple[str, str], bytes]) -> None:
+        self._lines = lines  # Parsed, they would take several times the memory.
+
+    def find(self, source: str, target: str) -> tuple[int, Evidence, list[Any]]:
+        """The number of documents, the features and the sentences. All are empty if the file lacks the pair."""
+        key = _key(source, target)
+        if not (line := self._lines.get(key) or self._lines.get((key[1], key[0]))):
+            return 0, {}, []
+        record = json.loads(line)
+        blocks = _blocks(record)
+        documents = max(record.get("documents") or 0, int(any(blocks.values())))
+        features = blocks if key in self._lines else reverse_evidence(blocks)
+        return documents, features, record.get("sentences") or []
 
     def get(self, source: str, target: str) -> Evidence | None:
-        key = _key(source, target)
-        if key in self._evidence:
-            return self._evidence[key]
-        opposite = self._evidence.get((key[1], key[0]))
-        return None if opposite is None else reverse_evidence(opposite)
+        return self.find(source, target)[1] or None
 
     def attach(self, pairs: Iterable[Pair]) -> list[Pair]:
         return [replace(pair, evidence=self.get(pair.source, pair.target)) for pair in pairs]
@@ -47,7 +58,7 @@ class EvidenceFile:
 
 def read_evidence(path: Path | str) -> EvidenceFile:
     """Where a pair comes more than once, as in files joined end to end, its last line holds."""
-    evidence: dict[tuple[str, str], Evidence] = {}
+    lines: dict[tuple[str, str], bytes] = {}
     where = name = Path(path).name
     try:
         with open_text(Path(path)) as stream:
@@ -55,14 +66,16 @@ def read_evidence(path: Path | str) -> EvidenceFile:
                 where = f"{name}, line {number}"
                 if line.strip():
                     record = _record(line)
+                    _check_blocks(_blocks(record))
+                    _check_shown(record)
                     source, target = _key(record["source"], record["target"])
-                    evidence.pop((target, source), None)
-                    evidence[source, target] = _blocks(record)
+                    lines.pop((target, source), None)
+                    lines[source, target] = line.encode()
     except TermkinError as error:
         raise TermkinError(f"{where}: {error}") from error
-    if not evidence:
+    if not lines:
         raise TermkinError(f"{name} is empty. `termkin evidence` writes an evidence file.")
-    return EvidenceFile(evidence)
+    return EvidenceFile(lines)
 
 
 def _record(line: str) -> dict[str, Any]:
@@ -83,7 +96,10 @@ def _record(line: str) -> dict[str, Any]:
 
 
 def _blocks(record: dict[str, Any]) -> Evidence:
-    blocks = {block: record[block] for block in EVIDENCE_BLOCKS if record.get(block) is not None}
+    return {block: record[block] for block in EVIDENCE_BLOCKS if record.get(block) is not None}
+
+
+def _check_blocks(blocks: Evidence) -> None:
     if not blocks:
         raise TermkinError(f"the line has none of {', '.join(EVIDENCE_BLOCKS)}.")
     for block, counts in blocks.items():
@@ -94,4 +110,27 @@ def _blocks(record: dict[str, Any]) -> Evidence:
                 raise TermkinError(f"the feature {name!r:.60} in {block} does not start with >, < or =.")
             if type(count) not in (int, float) or not 0 <= count < 1e15:
                 raise TermkinError(f"the feature {name!r:.60} in {block} has {count!r:.20} for its count.")
-    return blocks
+        _check_storable("".join(counts))
+
+
+def _check_shown(record: dict[str, Any]) -> None:
+    documents, sentences = record.get("documents") or 0, record.get("sentences") or []
+    if type(documents) is not int or not 0 <= documents < 2**31:
+        raise TermkinError(f"documents is {documents!r:.20}, which is not a count.")
+    if not isinstance(sentences, list) or len(sentences) > MAX_SENTENCES:
+        raise TermkinError(f"sentences is not a list of at most {MAX_SENTENCES}.")
+    for sentence in sentences:
+        match sentence:
+            case {
+                "text": str(text),
+                "marks": [[int(a), int(b)], [int(c), int(d)]],
+                "document": str(name),
+            } if len(sentence) == 3 and 0 <= a < b <= c < d <= len(text):
+                _check_storable(text + name)
+            case _:
+                raise TermkinError("a sentence needs just a text, a document, and two marks within the text.")
+
+
+def _check_storable(text: str) -> None:
+    if _UNSTORABLE.search(text):
+        raise TermkinError("the line holds a null character or half of a surrogate pair.")

@@ -21,10 +21,10 @@ _CORPUS = "corpus:"
 class SearchForm(forms.Form):
     source = forms.ChoiceField(label="Where to look", widget=forms.RadioSelect, initial="file")
     file = forms.FileField(
-        label="Documents to upload",
+        label="File",
         required=False,
-        help_text="A .zip or .tar.gz archive of HTML or text files, or a WARC file, of up to "
-        f"{FILE_BYTES // MEGABYTE} MB. It is deleted when the search ends.",
+        help_text="A .zip or .tar.gz archive of HTML or text files, a WARC file, or a .jsonl evidence file, "
+        f"of up to {FILE_BYTES // MEGABYTE} MB. It is deleted when the search ends.",
     )
     parse = forms.BooleanField(
         label="Parse sentences for dependency paths (slower)", required=False, initial=True
@@ -72,7 +72,7 @@ def evidence(request: ProjectRequest) -> HttpResponse:
     form = SearchForm(request.POST, request.FILES) if request.method == "POST" else SearchForm()
     if form.is_valid():
         with showing_errors(request, form):
-            start_search(request.member, **form.options())
+            start_search(request.project, request.member, **form.options())
             return redirect("evidence", request.project.slug)
     counts = coverage(request.project)
     examples = Evidence.objects.filter(pk__in=counts["examples"]).select_related("pair").defer("features")

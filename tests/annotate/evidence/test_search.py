@@ -85,6 +85,29 @@ def test_a_second_search_fills_the_gaps_unless_it_is_told_to_replace(client):
     assert patterns()["poodle"] == {">or a": 1}
 
 
+def test_an_evidence_file_gives_another_project_the_same_evidence_reversed(
+    client, outsider, as_member, tmp_path
+):
+    search_in(client, "pets")
+    file = upload("e.jsonl", client.get(URL + "file/").getvalue())
+    dog, absent = add_pairs(outsider.project, [("Dog", "poodle"), ("tea", "milk")])
+    as_member(outsider).post("/api/v1/projects/other/evidence/", {"file": file}, "multipart")
+
+    assert work().result["found"] == {"documents": 1, "html_paths": 1, "patterns": 1, "sentences": 1}
+    assert dog.evidence.features["patterns"] == {">such as the": 1}
+    assert dog.evidence.sentences == Evidence.objects.get(pair__source="poodle").sentences
+    assert absent.evidence.documents == 0
+    assert not [path for path in leftovers(tmp_path) if path.suffix == ".jsonl"]
+
+
+def test_an_evidence_file_with_a_bad_line_changes_nothing(client):
+    search_in(client, "pets")
+    before, lines = patterns(), b'{"source": "cat", "target": "mouse", "patterns": {">eats": 1}}\n{'
+    client.post(URL, {"file": upload("e.jsonl", lines), "replace": True}, "multipart")
+    assert work().error.startswith("e.jsonl, line 2: the line is not one JSON object")
+    assert patterns() == before
+
+
 @pytest.mark.parametrize(("content", "error"), [(None, ""), (b"junk", "The archive My_pets.ZIP is damaged")])
 def test_an_upload_is_deleted_with_its_index_however_the_search_ends(client, tmp_path, content, error):
     assert client.post(URL, {"file": upload(content=content), "parse": False}, "multipart").status_code == 202

@@ -43,8 +43,20 @@ def test_the_last_line_for_a_pair_holds_in_both_directions(read):
         (LINE.replace(">such", "such"), "'such as' in patterns does not start with"),
         (LINE.replace('as": 1', 'as": NaN'), "has nan for its count"),
         (LINE.replace('as": 1', 'as": -1'), "has -1 for its count"),
+        (LINE.replace("such as", r"\u0000"), "null character"),
+        (LINE.replace('"documents": 2', '"documents": "2"'), "not a count"),
+        (LINE.replace("[]", '"a sentence"'), "not a list of at most 3"),
+        (LINE.replace("[]", '["a sentence"]'), "a sentence needs"),
+        (
+            LINE.replace("[]", '[{"text": "a b", "marks": [[0, 1], [2, 4]], "document": ""}]'),
+            "within the text",
+        ),
+        (
+            LINE.replace("[]", r'[{"text": "a b", "marks": [[0, 1], [2, 3]], "document": "\ud800"}]'),
+            "surrogate",
+        ),
     ],
-    ids=range(11),
+    ids=range(17),
 )
 def test_a_bad_line_is_named_with_its_cause(read, line, message):
     with pytest.raises(TermkinError, match=rf"e\.jsonl, line 2: .*{message}"):
