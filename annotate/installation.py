@@ -18,6 +18,13 @@ _MIGRATION_LOCK = 2006
 
 def prepare_installation(say: Callable[[str], None]) -> None:
     """Creates or upgrades the database. The embedded one is backed up before it is upgraded."""
+    with safe_to_migrate(say) as schema:
+        if schema is not Schema.CURRENT:
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def safe_to_migrate(say: Callable[[str], None]) -> Iterator[Schema]:
     settings.TERMKIN_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
     with _one_process_at_a_time():
         schema = schema_of(DEFAULT_DB_ALIAS)
@@ -26,8 +33,7 @@ def prepare_installation(say: Callable[[str], None]) -> None:
             path.parent.mkdir(exist_ok=True)
             say(f"Upgrading the database. The backup is {path}")
             write_backup(path)
-        if schema is not Schema.CURRENT:
-            call_command("migrate", verbosity=0, skip_checks=True)
+        yield schema
 
 
 @contextmanager

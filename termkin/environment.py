@@ -1,15 +1,54 @@
 """Turns environment variables into the values that settings need."""
 
+import logging
 import os
 import secrets
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
+
+T = TypeVar("T")
+
+
+def setting(name: str, default: T, parse: Callable[[str], T], expected: str) -> T:
+    """The variable, parsed. Its value is not repeated in the error, since a URL may hold a password."""
+    if not (text := os.environ.get(name, "").strip()):
+        return default
+    try:
+        return parse(text)
+    except (ValueError, LookupError) as error:
+        raise ImproperlyConfigured(f"{name} must be {expected}.") from error
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def log_level(text: str) -> int:
+    return logging.getLevelNamesMapping()[text.upper()]
+
+
+def database(url: str) -> dict[str, Any]:
+    parsed = dict(dj_database_url.parse(url))
+    if parsed["ENGINE"] != "django.db.backends.postgresql":
+        raise ValueError(url)
+    return parsed
+
+
+def broker(url: str) -> str:
+    if "://" not in url:
+        raise ValueError(url)
+    return url
 
 
 def data_folder() -> Path:
@@ -42,10 +81,10 @@ class PublicUrl:
 
     @classmethod
     def parse(cls, url: str) -> "PublicUrl":
-        parts = urlsplit(url.strip())
+        parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment:
-            raise ImproperlyConfigured(
-                f"TERMKIN_PUBLIC_URL must look like https://example.org/termkin, not {url!r}."
-            )
+            raise ValueError(url)
         host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
-        return cls(f"{parts.scheme}://{parts.netloc.lower()}", host, parts.path.rstrip("/"))
+        # Browsers leave the default port out of the origin that they send.
+        port = "" if parts.port in (None, 443 if parts.scheme == "https" else 80) else f":{parts.port}"
+        return cls(f"{parts.scheme}://{host}{port}", host, parts.path.rstrip("/"))

@@ -1,13 +1,13 @@
 """Settings for `gunicorn --config python:termkin.gunicorn_config`."""
 
-import os
 from typing import Any
 
 from termkin.orphans import stop_with_supervisor
+from termkin.settings import TERMKIN_WEB_PROCESSES
 
 wsgi_app = "termkin.wsgi:application"
 worker_class = "gthread"
-workers = int(os.environ.get("WEB_CONCURRENCY", 2))
+workers = TERMKIN_WEB_PROCESSES
 threads = 4
 preload_app = True
 graceful_timeout = 3

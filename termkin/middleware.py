@@ -1,12 +1,34 @@
-from collections.abc import Mapping
+import logging
+import time
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.encoding import escape_uri_path
 
 from frontend.failures import failure
 
+logger = logging.getLogger(__name__)
+
 _LARGEST_ID = 2**63 - 1
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def log_requests(get_response: Handler) -> Handler:
+    """One line for each request. It has no query string or link secret, which are not for a log."""
+
+    def logged(request: HttpRequest) -> HttpResponse:
+        started = time.monotonic()
+        response = get_response(request)
+        path = "/links/…" if request.path_info.startswith("/links/") else escape_uri_path(request.path_info)
+        level = logging.DEBUG if path.startswith(("/healthz", "/static/")) else logging.INFO
+        milliseconds = 1000 * (time.monotonic() - started)
+        logger.log(level, "%s %s %d %.0f ms", request.method, path, response.status_code, milliseconds)
+        return response
+
+    return logged
 
 
 class RefuseUnstorableValues(MiddlewareMixin):

@@ -3,16 +3,27 @@
 Importing this module creates nothing on disk: commands that take only files need no data folder.
 """
 
+import logging
 import os
 from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
-import dj_database_url
 from django.utils.functional import SimpleLazyObject
 
-from termkin.environment import PublicUrl, data_folder, stored_secret
+from termkin.environment import (
+    PublicUrl,
+    broker,
+    data_folder,
+    database,
+    log_level,
+    positive,
+    setting,
+    stored_secret,
+)
+from termkin.openapi import SPECTACULAR_SETTINGS  # noqa: F401
 
 TERMKIN_HOME = data_folder()
 #: Disposable, and private to a machine: workers need not share it.
@@ -33,12 +44,14 @@ DEBUG = False
 
 # Addresses
 
-TERMKIN_PUBLIC_URL = os.environ.get("TERMKIN_PUBLIC_URL", "").strip().rstrip("/")
+_public = setting(
+    "TERMKIN_PUBLIC_URL", None, PublicUrl.parse, "an address such as https://example.org/termkin"
+)
+_prefix = _public.prefix if _public else ""
+TERMKIN_PUBLIC_URL = _public.origin + _prefix if _public else ""
+TERMKIN_WEB_PROCESSES = setting("WEB_CONCURRENCY", 2, positive, "a number of processes, such as 2")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("TERMKIN_ALLOWED_HOSTS", "").split()]
-_prefix = ""
-if TERMKIN_PUBLIC_URL:
-    _public = PublicUrl.parse(TERMKIN_PUBLIC_URL)
-    _prefix = _public.prefix
+if _public:
     ALLOWED_HOSTS.append(_public.host)
     CSRF_TRUSTED_ORIGINS = [_public.origin]
     FORCE_SCRIPT_NAME = _prefix or None
@@ -76,6 +89,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "termkin.middleware.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -107,25 +121,26 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "frontend.rendering.FormRenderer"
-TIME_ZONE = os.environ.get("TERMKIN_TIME_ZONE", "UTC")
+TIME_ZONE = setting(
+    "TERMKIN_TIME_ZONE", "UTC", lambda name: ZoneInfo(name).key, "a zone such as Europe/Paris"
+)
 USE_I18N = False
 
 # Storage
 
-DATABASES: dict[str, Any] = {
-    "default": dj_database_url.parse(os.environ["DATABASE_URL"])
-    if os.environ.get("DATABASE_URL")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": TERMKIN_HOME / "termkin.sqlite3"}
-}
-DATABASES["default"].update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
-if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
-    DATABASES["default"]["OPTIONS"] = {
+_embedded: dict[str, Any] = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": TERMKIN_HOME / "termkin.sqlite3",
+    "OPTIONS": {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
         # FULL: a label that was acknowledged survives a power cut.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000;"
         "PRAGMA journal_size_limit=64000000",
-    }
+    },
+}
+_database = setting("DATABASE_URL", _embedded, database, "like postgres://USER:PASSWORD@HOST/DATABASE")
+DATABASES = {"default": {**_database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = Path(os.environ.get("TERMKIN_FILES") or TERMKIN_HOME / "files")
 
@@ -139,9 +154,14 @@ STATICFILES_DIRS = [("plotly", Path(_plotly.origin).parent / "package_data")]
 # Background work
 
 #: A worker that is silent for this long counts as dead, and its jobs are picked up again.
-TERMKIN_LEASE_SECONDS = float(os.environ.get("TERMKIN_LEASE_SECONDS", 30))
+TERMKIN_LEASE_SECONDS = setting("TERMKIN_LEASE_SECONDS", 30, positive, "a whole number of seconds")
 TERMKIN_WAKES_WORKERS = True
-CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{TERMKIN_HOME / 'broker.sqlite3'}"
+CELERY_BROKER_URL = setting(
+    "CELERY_BROKER_URL",
+    f"sqla+sqlite:///{TERMKIN_HOME / 'broker.sqlite3'}",
+    broker,
+    "like redis://HOST:6379/0",
+)
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_TASK_IGNORE_RESULT = True
@@ -192,8 +212,8 @@ REST_FRAMEWORK = {
     "URL_FORMAT_OVERRIDE": None,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
-from termkin.openapi import SPECTACULAR_SETTINGS  # noqa: E402, F401
 
+_log_level = setting("TERMKIN_LOG_LEVEL", logging.WARNING, log_level, "debug, info, warning or error")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -201,7 +221,8 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "annotate": {"level": os.environ.get("TERMKIN_LOG_LEVEL", "WARNING").upper()},
+        "annotate": {"level": _log_level},
+        "termkin": {"level": _log_level},
         "django": {"level": "WARNING", "handlers": []},
         "django.request": {"level": "ERROR"},
         "axes": {"level": "WARNING"},

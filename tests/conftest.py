@@ -120,6 +120,13 @@ def open_page(browser, live_server, as_member):
     assert not problems
 
 
+def pytest_itemcollected(item):
+    if {"db", "transactional_db", "live_server"} & set(item.fixturenames) or item.get_closest_marker(
+        "django_db"
+    ):
+        item.add_marker("database")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield

@@ -123,7 +123,7 @@ def run(job: Job, echo: Callable[[str], None] | None = None) -> None:
 
 
 def hand_back_jobs() -> None:
-    """For a process that is about to exit on purpose: its jobs resume at once, and it costs them no attempt."""
+    """For a process that exits on purpose: its jobs resume at once, and it costs them no attempt."""
     Job.objects.filter(state=Job.State.RUNNING, worker=process_name()).update(
         due_at=timezone.now(), attempts=F("attempts") - 1, worker=""
     )

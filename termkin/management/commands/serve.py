@@ -56,10 +56,13 @@ class Command(ProjectCommand):
         Supervisor(children, self.progress).run()
 
     def _announce(self, site: str) -> None:
-        self.stdout.write(f"Data folder: {settings.TERMKIN_HOME}")
-        self.stdout.write(f"Termkin is at {settings.TERMKIN_PUBLIC_URL or site}/ (Ctrl-C stops it)")
+        lines = [
+            f"Data folder: {settings.TERMKIN_HOME}",
+            f"Termkin is at {settings.TERMKIN_PUBLIC_URL or site}/ (Ctrl-C stops it)",
+        ]
         if needs_setup():
-            self.stdout.write(f"Create the first admin at {link_url(issue_setup_link()[1], site=site)}")
+            lines.append(f"Create the first admin at {link_url(issue_setup_link()[1], site=site)}")
+        self.stdout.write("\n".join(lines))
         self.stdout.flush()
 
 
