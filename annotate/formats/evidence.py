@@ -39,7 +39,7 @@ class EvidenceFile:
         self._lines = lines  # Parsed, they would take several times the memory.
 
     def find(self, source: str, target: str) -> tuple[int, Evidence, list[Any]]:
-        """The number of documents, the features and the sentences. All are empty if the file lacks the pair."""
+        """The number of documents, the features and the sentences. Empty if the file lacks the pair."""
         key = _key(source, target)
         if not (line := self._lines.get(key) or self._lines.get((key[1], key[0]))):
             return 0, {}, []

@@ -85,9 +85,7 @@ class WebSearch:
         if response.status == 403:
             raise DocumentError(f"{instance} refuses JSON. Add json to search.formats in its settings.yml.")
         if response.status == 429:
-            raise DocumentError(
-                f"{instance} limits requests. Set server.limiter to false in its settings.yml."
-            )
+            raise DocumentError(f"{instance} limits requests. Set server.limiter to false in settings.yml.")
         if response.status != 200:
             raise DocumentError(f"{instance} answered with the HTTP status {response.status}.")
         try:
