@@ -55,7 +55,7 @@ def load_model(data: bytes, featurizer: Featurizer | None = None) -> RelationCla
         model.blocks_, model.shares_, model.model_ = state["blocks"], state["shares"], state["model"]
         needed = dict(state["feature_versions"])
     except Exception as error:  # Damage shows as any error of zipfile, NumPy or json.
-        raise ModelFileError(f"The model file is damaged: {error}") from error
+        raise ModelFileError(f"The model file is damaged ({error}).") from error
     featurizer = featurizer or default_featurizer()
     offered = featurizer.versions(needed)
     for block, wanted in needed.items():

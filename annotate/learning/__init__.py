@@ -1,0 +1,1 @@
+"""The learner: retraining, the ranked queue, and features computed ahead of need."""

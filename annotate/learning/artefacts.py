@@ -11,6 +11,7 @@ from django.db.models.fields.files import FieldFile
 
 from annotate.errors import TermkinError
 from annotate.learning.features import featurizer
+from annotate.learning.jobs import retrain
 from annotate.models import Run
 from classifier.errors import ModelFileError
 from classifier.model import RelationClassifier
@@ -35,7 +36,12 @@ def read_model(run: Run) -> RelationClassifier:
         with run.model_file.open("rb") as file:
             return load_model(file.read(), featurizer())
     except (FileNotFoundError, ModelFileError) as error:
-        raise TermkinError(f"The model file of {run} cannot be read. The next run replaces it.") from error
+        cause = "Its file is missing." if isinstance(error, FileNotFoundError) else str(error)
+        advice = "Use the latest run."
+        if not run.project.runs.filter(number__gt=run.number).exists():
+            retrain.start(run.project)  # The labels are the truth, so nothing is lost.
+            advice = "A new run has been started to replace it."
+        raise TermkinError(f"The model of {run} cannot be used. {cause} {advice}") from error
 
 
 def write_scores(file: FieldFile, pair_ids: Sequence[int], probabilities: np.ndarray) -> None:

@@ -1,17 +1,18 @@
-"""This process's featurizer, and filling its cache."""
+"""This process's featurizer."""
 
 from functools import cache
+from threading import Lock
 
 from django.conf import settings
 
-from annotate.jobs.progress import Progress
-from annotate.learning.inputs import read_pairs
-from annotate.models import Job, Project
 from classifier.choices import DEFAULT_EMBEDDING_MODEL
-from classifier.errors import EncoderUnavailable
 from classifier.features import Featurizer
 
-_PAIRS_PER_STEP = 2000
+MAX_CACHE_BYTES = 4 * 2**30
+
+#: Held by a whole retrain, and by each short step of computing features ahead. That work is pure Python, and
+#: a retrain beside it would wait for the interpreter's lock at every row that it reads.
+turn = Lock()
 
 
 def new_featurizer(embedding_model: str | None = None) -> Featurizer:
@@ -27,23 +28,4 @@ def featurizer() -> Featurizer:
 
 
 def prune_cache() -> None:
-    featurizer().prune(4 * 2**30)
-
-
-def warm_pool(project: Project, job: Job, progress: Progress) -> None:
-    progress("Fetching the embedding model")
-    try:
-        featurizer().download_encoder()
-    except EncoderUnavailable as error:
-        progress(str(error))
-    total = project.pairs.count()
-    done = job.checkpoint.get("done", 0)
-    while True:
-        step = project.pairs.filter(id__gt=job.checkpoint.get("after", 0)).order_by("id")[:_PAIRS_PER_STEP]
-        ids, pairs = read_pairs(step)
-        if not ids:
-            return
-        featurizer().warm(pairs)
-        done += len(ids)
-        progress.checkpoint(after=ids[-1], done=done)
-        progress("Computing features", done, total)
+    featurizer().prune(MAX_CACHE_BYTES)

@@ -4,6 +4,7 @@ from typing import Any
 
 from annotate.jobs.kinds import Lane, job_kind
 from annotate.jobs.progress import Progress
+from annotate.learning.busiest import forget_busiest
 from annotate.models import Job, Project
 
 #: The last few answers of a sitting are learned from after this long.
@@ -12,19 +13,32 @@ _IDLE_SECONDS = 20
 
 @job_kind("retrain", "Retrain the model", Lane.MODEL, coalesce=True)
 def retrain(job: Job, progress: Progress) -> dict[str, Any]:
+    from annotate.learning.features import prune_cache, turn
+    from annotate.learning.preparing import download_is_due
     from annotate.learning.training import train_and_rank
 
     assert job.project
-    return train_and_rank(job.project, progress)
+    if "run" in job.checkpoint:  # The worker died after it had recorded the run.
+        return {"run": job.checkpoint["run"]}
+    with turn:
+        run = train_and_rank(job.project, progress)
+    prune_cache()
+    if download_is_due(job.project):
+        compute_features.start(job.project)
+    return {"run": run.number if run else None}
 
 
 @job_kind("features", "Compute features", Lane.LONG, coalesce=True)
 def compute_features(job: Job, progress: Progress) -> None:
-    from annotate.learning.features import warm_pool
+    from annotate.learning.preparing import download_encoder, download_is_due, prepare_features
 
     assert job.project
-    warm_pool(job.project, job, progress)
-    retrain.start(job.project)
+    if download_is_due(job.project):
+        progress("Fetching the embedding model")
+        if download_encoder(job.project):
+            retrain.start(job.project)
+    if not prepare_features(job.project, progress):
+        compute_features.start(job.project)
 
 
 def retrain_soon(project: Project, *, at_once: bool) -> None:
@@ -33,5 +47,6 @@ def retrain_soon(project: Project, *, at_once: bool) -> None:
 
 def pairs_changed(project: Project) -> None:
     """Call it after pairs, their log values or their evidence have been added."""
+    forget_busiest(project)
     retrain.start(project)
     compute_features.start(project)

@@ -1,58 +1,90 @@
 """One run: train, score the audit pairs, and replace the queue."""
 
 import time
-from typing import Any
 
 import numpy as np
 from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from annotate.bulk import insert_rows
+from annotate.errors import TermkinError
 from annotate.jobs.progress import Progress
 from annotate.learning.artefacts import write_model, write_scores
 from annotate.learning.features import featurizer
 from annotate.learning.inputs import read_pairs, training_set
+from annotate.learning.preparing import missing_encoder_reason
 from annotate.learning.ranking import rank_candidates
-from annotate.models import Project, QueueEntry, Run
+from annotate.models import Pair, Project, QueueEntry, Run
+from classifier.errors import ClassifierError
 from classifier.model import RelationClassifier
+from classifier.pairs import EVIDENCE_BLOCKS
+
+_NO_INPUT = {
+    "log": "No labelled pair has log statistics.",
+    **dict.fromkeys(EVIDENCE_BLOCKS, "No labelled pair has this kind of evidence from documents."),
+}
 
 
-def train_and_rank(project: Project, progress: Progress) -> dict[str, Any]:
-    """Nothing changes until the last transaction, so after a failure the previous run keeps serving."""
+def train_and_rank(project: Project, progress: Progress) -> Run | None:
+    """Nothing changes until the last transaction, so after a failure the previous run keeps serving.
+
+    Returns None if there are no pairs, or nothing yet to learn from. Pairs then come in random order.
+    """
+    if not project.pairs.exists():
+        return None
     started = time.monotonic()
-    taxonomy = project.taxonomy
     progress("Training")
     ids, pairs, relations = training_set(project)
-    model = RelationClassifier(taxonomy, project.preset, featurizer()).fit(pairs, relations)
-    if not model.can_predict_:
-        project.queue.all().delete()
-        return {"run": None}
+    try:
+        model = RelationClassifier(project.taxonomy, project.preset, featurizer()).fit(pairs, relations)
+        if not model.can_predict_:
+            project.queue.all().delete()
+            return None
+        progress("Choosing the next pairs")
+        ranked = rank_candidates(project, model, np.random.default_rng())
+    except ClassifierError as error:
+        raise TermkinError(str(error)) from error
 
-    progress("Choosing the next pairs")
-    ranked = rank_candidates(project, model, np.random.default_rng())
-    audit_ids, audit_pairs = read_pairs(project.pairs.filter(is_audit=True).order_by("key"))
     run = Run(
         project=project,
         label_count=len(ids),
         preset=project.preset,
         strategy=project.strategy,
-        relations=list(taxonomy.names),
+        relations=list(model.taxonomy.names),
         blocks=list(model.blocks_),
-        absent_blocks=featurizer().absent_blocks(),
+        absent_blocks=_absent_blocks(project, model),
     )
-    write_model(run, model)
+    audit_ids, audit_pairs = read_pairs(project.pairs.filter(is_audit=True).order_by("key"))
     write_scores(run.audit_file, audit_ids, model.predict_proba(audit_pairs))
     write_scores(run.held_out_file, ids, model.held_out_probabilities_)
-
+    write_model(run, model)
     with transaction.atomic():
         run.number = (project.runs.aggregate(last=Max("number"))["last"] or 0) + 1
         run.seconds = time.monotonic() - started
         run.finished_at = timezone.now()
         run.save()
-        project.queue.all().delete()
-        QueueEntry.objects.bulk_create(
-            QueueEntry(project=project, pair_id=pair_id, rank=rank, run_number=run.number, uncertainty=score)
-            for rank, (pair_id, score) in enumerate(ranked)
-        )
+        _replace_queue(run, ranked)
         progress.checkpoint(run=run.number)
-    return {"run": run.number}
+    return run
+
+
+def _absent_blocks(project: Project, model: RelationClassifier) -> dict[str, str]:
+    absent = {block: reason for block, reason in _NO_INPUT.items() if block not in model.blocks_}
+    if model.preset == "default" and "embedding" not in model.blocks_:
+        reason = missing_encoder_reason(project) or "The embedding model arrived during this run."
+        return {"embedding": reason, **absent}
+    return absent
+
+
+def _replace_queue(run: Run, ranked: list[tuple[int, float]]) -> None:
+    run.project.queue.all().delete()
+    # A failed import may have taken its pairs back meanwhile.
+    left = set(Pair.objects.filter(pk__in=[pair_id for pair_id, _ in ranked]).values_list("id", flat=True))
+    insert_rows(
+        QueueEntry,
+        ["rank", "pair_id", "uncertainty"],
+        [(rank, pair_id, score) for rank, (pair_id, score) in enumerate(ranked) if pair_id in left],
+        project_id=run.project_id,
+        run_number=run.number,
+    )
