@@ -4,3 +4,8 @@ class DocumentError(Exception):
 
 class Skipped(Exception):
     """One document is left out. The message is a short cause, by which such documents are counted."""
+
+
+def describe_skipped(skipped: dict[str, int]) -> str:
+    causes = ", ".join(f"{count:,} {cause}" for cause, count in sorted(skipped.items()))
+    return f" Left out: {causes}." if causes else ""

@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from mining.documents.corpus import Entry, has_known_type, list_entries, list_files
-from mining.documents.errors import DocumentError, Skipped
+from mining.documents.errors import DocumentError, Skipped, describe_skipped
 from mining.documents.page import PAGE_VERSION, Page, parse_page
 from mining.documents.phrases import UNSPACED, Phrases
 
@@ -160,8 +160,3 @@ class CorpusIndex:
 def _stamp(file: Path) -> tuple[int, int]:
     status = file.stat()
     return status.st_size, status.st_mtime_ns
-
-
-def describe_skipped(skipped: dict[str, int]) -> str:
-    causes = ", ".join(f"{count:,} {cause}" for cause, count in sorted(skipped.items()))
-    return f" Left out: {causes}." if causes else ""

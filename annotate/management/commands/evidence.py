@@ -3,7 +3,7 @@ import time
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandParser
 
@@ -12,11 +12,11 @@ from annotate.evidence.sources import cache_folder, searxng_url
 from annotate.formats.evidence import evidence_line
 from annotate.formats.pairs import PairFile
 from annotate.management.base import FileCommand
-from mining.documents.errors import DocumentError
-from mining.documents.gather import TOP_DOCUMENTS, Source, gather_evidence
-from mining.documents.index import CorpusIndex, describe_skipped
+from mining.documents.errors import DocumentError, describe_skipped
 from mining.documents.parsing import DEFAULT_MODEL, Parser, why_no_parser
-from mining.documents.web.searxng import WebSearch
+
+if TYPE_CHECKING:
+    from mining.documents.gather import Source
 
 MAX_TOP = 1000
 REPORT_SECONDS = 5
@@ -27,6 +27,8 @@ class Command(FileCommand):
     expected_errors = (TermkinError, DocumentError, sqlite3.OperationalError)  # the last: a full disk
 
     def add_arguments(self, parser: CommandParser) -> None:
+        from mining.documents.gather import TOP_DOCUMENTS
+
         parser.add_argument("pairs", type=Path, help="a file with the columns source and target")
         where = parser.add_mutually_exclusive_group(required=True)
         where.add_argument(
@@ -50,15 +52,17 @@ class Command(FileCommand):
         self.add_output_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        from mining.documents.gather import gather_evidence
+
         if not 1 <= options["top"] <= MAX_TOP:
             raise TermkinError(f"--top must be from 1 to {MAX_TOP}.")
         pairs = [(row.source, row.target) for row in PairFile(options["pairs"], encoding=options["encoding"])]
         if not pairs:
             raise TermkinError(f"{options['pairs'].name} has no pairs.")
+        parser = self.load_parser(options)
         self.reported_at = time.monotonic()
         found: Counter[str] = Counter()
         with self.output(options["output"]) as stream, closing(self.open_source(options)) as documents:
-            parser = self.load_parser(options)
             for done, (source, target) in enumerate(pairs, 1):
                 findings = gather_evidence(source, target, documents, parser, options["top"])
                 stream.write(evidence_line(source, target, *findings))
@@ -71,7 +75,10 @@ class Command(FileCommand):
         if not parser and not options["no_parse"]:
             self.progress(f"No dependency paths: {why_no_parser()}.")
 
-    def open_source(self, options: dict[str, Any]) -> Source:
+    def open_source(self, options: dict[str, Any]) -> "Source":
+        from mining.documents.index import CorpusIndex
+        from mining.documents.web.searxng import WebSearch
+
         cache = options["cache"] or cache_folder()
         if options["web"]:
             return WebSearch(searxng_url(), cache)
