@@ -41,6 +41,10 @@ def present_basis(project: Project) -> list[int]:
     ]
 
 
+def is_outdated(project: Project, snapshot: Snapshot | None) -> bool:
+    return snapshot is None or snapshot.basis != present_basis(project)
+
+
 def store(project: Project, name: Name, data: object, basis: list[int]) -> None:
     content = {"version": VERSION, "basis": basis, "data": data}
     Summary.objects.update_or_create(project=project, name=f"quality-{name}", defaults={"data": content})

@@ -1,33 +1,18 @@
-"""Annotators as pages and routes show them, and excluding their labels."""
+"""Annotators' profiles as pages and routes show them, and excluding their labels."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
 
 from annotate import activity
-from annotate.models import Job, Member, Project, Role
-from annotate.quality import snapshots
+from annotate.models import Job, Member
 from annotate.quality.jobs import recount
+from annotate.quality.snapshots import Snapshot
 
 
-@dataclass(frozen=True)
-class Annotator:
-    member: Member
-    #: As `annotators.store_profiles` left it; None before their first answer has been measured.
-    profile: dict[str, Any] | None
-
-
-def annotators(project: Project, snapshot: snapshots.Snapshot | None) -> list[Annotator]:
-    """Everyone who has answered or is there to, the busiest first."""
-    profiles = snapshot.data if snapshot else {}
-    team = [Annotator(member, profiles.get(str(member.pk))) for member in project.members.order_by("name")]
-    listed = [each for each in team if each.profile or each.member.role == Role.ANNOTATOR]
-    return sorted(listed, key=lambda each: -each.profile["labels"] if each.profile else 0)
-
-
-def annotator(member: Member, snapshot: snapshots.Snapshot | None) -> Annotator:
-    return Annotator(member, snapshot.data.get(str(member.pk)) if snapshot else None)
+def profile_of(member: Member, profiles: Snapshot | None) -> dict[str, Any] | None:
+    """As `annotators.store_profiles` left it, or None before their first answer has been measured."""
+    return profiles.data.get(str(member.pk)) if profiles else None
 
 
 @transaction.atomic

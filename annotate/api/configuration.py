@@ -1,0 +1,107 @@
+"""A project's settings, its taxonomy and the log of what was changed."""
+
+from typing import Any, get_args
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotate.activity import Subject
+from annotate.api.base import ProjectRoute
+from annotate.configuration.settings import CHOICES, FIELDS, change_settings
+from annotate.configuration.taxonomy import MAX_RELATIONS, change_taxonomy
+from annotate.models import Activity, Project
+from annotate.models.pairs import MAX_PHRASE_LENGTH
+from annotate.models.projects import ADMINS, EVERYONE, READERS
+
+
+class SettingsSerializer(serializers.ModelSerializer[Project]):
+    strategy = serializers.ChoiceField(CHOICES["strategy"])
+    preset = serializers.ChoiceField(CHOICES["preset"])
+
+    class Meta:
+        model = Project
+        fields = FIELDS
+
+
+class RelationSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(max_length=100, help_text="What labels store. A new name is a new relation.")
+    title = serializers.CharField(max_length=100)
+    sentence = serializers.CharField(max_length=300, help_text="With `{source}` and `{target}` in it.")
+    key = serializers.CharField(max_length=1, allow_blank=True, default="")
+    example = serializers.ListField(
+        child=serializers.CharField(max_length=MAX_PHRASE_LENGTH),
+        min_length=2,
+        max_length=2,
+        allow_null=True,
+        default=None,
+    )
+    inverse = serializers.CharField(max_length=100, allow_null=True, default=None)
+    hint = serializers.CharField(max_length=500, allow_blank=True, default="")
+
+
+class TaxonomySerializer(serializers.Serializer[Any]):
+    relations = serializers.ListField(child=RelationSerializer(), max_length=MAX_RELATIONS)
+
+
+class ActivitySerializer(serializers.ModelSerializer[Activity]):
+    actor = serializers.CharField(allow_null=True, help_text="Null for the command line.")
+
+    class Meta:
+        model = Activity
+        fields = ["id", "created_at", "actor", "subject", "text"]
+
+
+class ActivityFilterSerializer(serializers.Serializer[Any]):
+    subject = serializers.ChoiceField(get_args(Subject), required=False)
+
+
+class Settings(ProjectRoute):
+    roles = {"GET": READERS, "PATCH": ADMINS}
+
+    @extend_schema(responses=SettingsSerializer)
+    def get(self, request: Request) -> Response:
+        """The project's settings."""
+        return Response(SettingsSerializer(self.project).data)
+
+    @extend_schema(request=SettingsSerializer, responses=SettingsSerializer)
+    def patch(self, request: Request) -> Response:
+        """Changes the settings given. A job then applies a new overlap to every pair."""
+        change_settings(self.member, self.validated(SettingsSerializer, partial=True))
+        return self.get(request)
+
+
+class ProjectTaxonomy(ProjectRoute):
+    roles = {"GET": EVERYONE, "PUT": ADMINS}
+
+    @extend_schema(responses=TaxonomySerializer)
+    def get(self, request: Request) -> Response:
+        """The project's relations, in order."""
+        return Response(TaxonomySerializer(self.project).data)
+
+    @extend_schema(request=TaxonomySerializer, responses=TaxonomySerializer)
+    def put(self, request: Request) -> Response:
+        """Replaces the relations. Leaving out one that is in use is refused."""
+        change_taxonomy(self.member, self.validated(TaxonomySerializer)["relations"])
+        return self.get(request)
+
+
+class ActivityLog(ProjectRoute):
+    roles = ADMINS
+
+    @extend_schema(parameters=[ActivityFilterSerializer], responses=ActivitySerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Changes to members, settings, resolutions and data, newest first."""
+        entries = self.project.activity.filter(
+            **self.validated(ActivityFilterSerializer, request.query_params)
+        )
+        return self.paginated(entries.select_related("actor"), ActivitySerializer)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/settings/", Settings.as_view(), name="settings"),
+    path("projects/<slug:slug>/taxonomy/", ProjectTaxonomy.as_view(), name="taxonomy"),
+    path("projects/<slug:slug>/activity/", ActivityLog.as_view(), name="activity"),
+]

@@ -1,0 +1,1 @@
+"""Changing a project's settings and taxonomy."""

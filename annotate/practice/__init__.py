@@ -1,0 +1,1 @@
+"""A short round with feedback, which teaches a project's relations before anybody labels."""

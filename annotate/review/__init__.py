@@ -1,0 +1,1 @@
+"""Finding pairs, reading their history, and an admin's decisions about them."""

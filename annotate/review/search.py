@@ -1,0 +1,113 @@
+"""Finding pairs. The pairs page, its route and bulk actions all take this one filter."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from rest_framework import serializers
+
+from annotate.models import Pair, Project
+from annotate.models.pairs import MAX_PHRASE_LENGTH
+from annotate.quality import snapshots
+from annotate.review.guesses import guess_is_hidden, resolution_is_hidden
+
+_COLUMNS = {
+    "state": "state",
+    "origin": "origin",
+    "disagreement": "has_disagreement",
+    "audit": "is_audit",
+    "gold": "is_gold",
+}
+_PREDICTION_COLUMNS = {
+    "guess": "relation",
+    "min_confidence": "confidence__gte",
+    "max_confidence": "confidence__lte",
+}
+
+
+def _either(text: str) -> serializers.BooleanField:
+    return serializers.BooleanField(required=False, allow_null=True, help_text=text)
+
+
+def _relation(text: str) -> serializers.CharField:
+    return serializers.CharField(required=False, max_length=100, help_text=text)
+
+
+class PairFilterSerializer(serializers.Serializer[Any]):
+    q = serializers.CharField(
+        required=False, max_length=MAX_PHRASE_LENGTH, help_text="Text in either phrase."
+    )
+    relation = _relation("The pair's resolution.")
+    state = serializers.ChoiceField(Pair.State.choices, required=False)
+    origin = serializers.ChoiceField(Pair.Origin.choices, required=False)
+    annotator = serializers.ListField(
+        child=serializers.IntegerField(),
+        required=False,
+        max_length=10,
+        help_text="Member ids. Each of them has labelled the pair.",
+    )
+    said = _relation("A label's relation. With `annotator`, it is the first one's label.")
+    disagreement = _either("Whether its labels differ.")
+    flagged = _either("Whether it has an open flag.")
+    audit = _either("Whether it is an audit pair.")
+    gold = _either("Whether it is a gold pair.")
+    guess = _relation("The model's guess, from the last scoring of the pool.")
+    min_confidence = serializers.FloatField(required=False, min_value=0, max_value=1)
+    max_confidence = serializers.FloatField(required=False, min_value=0, max_value=1)
+    confused = serializers.ListField(
+        child=serializers.CharField(max_length=100),
+        required=False,
+        max_length=2,
+        help_text="Two relations: the pairs in their cell of the agreement table, or of the audit one.",
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if len(attrs.get("confused", ())) == 1:
+            raise serializers.ValidationError({"confused": "Give two relations, or the same one twice."})
+        if not attrs.get("min_confidence", 0) <= attrs.get("max_confidence", 1):
+            raise serializers.ValidationError(
+                {"min_confidence": "It must be at most the highest confidence."}
+            )
+        return attrs
+
+
+def find_pairs(project: Project, filters: Mapping[str, Any]) -> QuerySet[Pair]:
+    """`filters` are as `PairFilterSerializer` validates them. No filter gives away a guess that is hidden."""
+    given = {name: value for name, value in filters.items() if value not in (None, "", [])}
+    pairs = project.pairs.filter(
+        **{column: given[name] for name, column in _COLUMNS.items() if name in given}
+    )
+    if "q" in given:
+        pairs = pairs.filter(_containing(given["q"]))
+    if "relation" in given:
+        pairs = pairs.filter(relation=given["relation"]).exclude(resolution_is_hidden(project))
+    if "annotator" in given or "said" in given:
+        said = {"relation": given["said"]} if "said" in given else {}
+        for conditions in [{"member_id": member_id} for member_id in given.get("annotator", [])] or [{}]:
+            pairs = pairs.filter(pk__in=project.labels.filter(**conditions, **said).values("pair_id"))
+            said = {}
+    if "flagged" in given:
+        flagged = Q(pk__in=project.flags.filter(closed_at=None).values("pair_id"))
+        pairs = pairs.filter(flagged if given["flagged"] else ~flagged)
+    if guessed := {
+        f"prediction__{c}": given[name] for name, c in _PREDICTION_COLUMNS.items() if name in given
+    }:
+        pairs = pairs.filter(**guessed).exclude(guess_is_hidden(project))
+    if "confused" in given:
+        pairs = pairs.filter(pk__in=_confused(project, given["confused"], bool(given.get("audit"))))
+    return pairs
+
+
+def _containing(text: str) -> Q:
+    # SQLite ignores the letter case of ASCII only, so other scripts are tried in the usual cases.
+    spellings = {text} if text.isascii() else {text, text.lower(), text.upper(), text.title()}
+    found = Q()
+    for spelling in sorted(spellings):
+        found |= Q(source__icontains=spelling) | Q(target__icontains=spelling)
+    return found
+
+
+def _confused(project: Project, relations: list[str], audit: bool) -> list[int]:
+    snapshot = snapshots.read(project, "confused")
+    cells = snapshot.data["audit" if audit else "all"] if snapshot else []
+    return next((ids for *cell, ids in cells if cell == sorted(relations)), [])

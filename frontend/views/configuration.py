@@ -1,0 +1,80 @@
+"""A project's settings and its activity log."""
+
+from copy import copy
+from typing import Any, get_args
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from annotate.activity import Subject
+from annotate.configuration.settings import FIELDS, GROUPS, change_settings
+from annotate.models import Project
+from annotate.models.projects import ADMINS
+from annotate.queue.jobs import resettle
+from classifier.choices import PRESETS, STRATEGIES
+from frontend.pages import ProjectRequest, project_page, showing_errors
+
+
+class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
+    strategy = forms.ChoiceField(
+        choices=[(name, f"{name}: {text.lower()}") for name, text in STRATEGIES.items()],
+        help_text="Which pairs are labelled first.",
+    )
+    preset = forms.ChoiceField(
+        choices=[(name, name) for name in PRESETS],
+        help_text="The model that is trained: our best, or the paper's recipe exactly.",
+    )
+
+    class Meta:
+        model = Project
+        fields = FIELDS
+        labels = {"claim_minutes": "Minutes to hold a pair"}
+        help_texts = {"guidelines": "Markdown. Annotators open them with G, above the list of relations."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in FIELDS:
+            limits = {check.code: check.limit_value for check in Project._meta.get_field(name).validators}  # type: ignore[union-attr]
+            if "min_value" in limits:
+                self.fields[name].widget.attrs.update(min=limits["min_value"], max=limits["max_value"])
+
+
+@project_page(ADMINS, ["GET", "POST"])
+def settings(request: ProjectRequest) -> HttpResponse:
+    # Validating a form writes to its instance.
+    form = SettingsForm(request.POST if request.method == "POST" else None, instance=copy(request.project))
+    if form.is_valid():
+        with showing_errors(request, form):
+            changed = change_settings(request.member, form.cleaned_data)
+            messages.success(request, "The settings are saved." if changed else "Nothing was changed.")
+            return redirect("settings", request.project.slug)
+    context = {
+        "form": form,
+        "groups": [(title, [form[name] for name in names]) for title, names in GROUPS.items()],
+        "job": resettle.latest(request.project),
+    }
+    return render(request, "frontend/manage/settings.html", context, status=400 if form.errors else 200)
+
+
+@project_page(ADMINS)
+def activity(request: ProjectRequest) -> HttpResponse:
+    entries = request.project.activity.select_related("actor").order_by("-id")
+    subject = request.GET.get("subject") if request.GET.get("subject") in get_args(Subject) else None
+    context = {
+        "page": Paginator(entries.filter(subject=subject) if subject else entries, 50).get_page(
+            request.GET.get("page")
+        ),
+        "subjects": get_args(Subject),
+        "subject": subject,
+    }
+    return render(request, "frontend/manage/activity.html", context)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/settings/", settings, name="settings"),
+    path("projects/<slug:slug>/activity/", activity, name="activity"),
+]

@@ -1,0 +1,125 @@
+"""Agreement and annotators. Both show what a job last measured."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, reverse
+
+from annotate.api.annotators import ExclusionSerializer
+from annotate.models import Job, Role
+from annotate.models.projects import ADMINS, READERS
+from annotate.people.members import change_member
+from annotate.practice import rounds
+from annotate.quality import snapshots, tables
+from annotate.quality.jobs import measure_quality
+from annotate.quality.team import profile_of, set_excluded
+from classifier.agreement.figure import PAPER_KAPPA, PAPER_RAW_AGREEMENT
+from frontend.checking import checked, requested_job
+from frontend.pages import ProjectRequest, project_page, showing_errors
+from frontend.views.model.charts import render_with_charts
+
+#: With fewer pairs, an interval spans most of the scale.
+FEW_PAIRS = 30
+
+
+def _freshness(request: ProjectRequest, snapshot: snapshots.Snapshot | None) -> dict[str, Any]:
+    """The first measuring starts by itself. Later ones follow each run, or the button on the page."""
+    project, job = request.project, requested_job(request)
+    if snapshot is None and project.labels.exists():
+        job = measure_quality.latest(project)
+        if job is None or job.state in (Job.State.WAITING, Job.State.DONE):
+            job = measure_quality.start(project)
+    return {"snapshot": snapshot, "job": job, "is_outdated": snapshots.is_outdated(project, snapshot)}
+
+
+@project_page(READERS)
+def agreement(request: ProjectRequest) -> HttpResponseBase:
+    project = request.project
+    snapshot = snapshots.read(project, "agreement")
+    context = _freshness(request, snapshot)
+    charts = {}
+    if snapshot:
+        audit, overall = snapshot.data["audit"], snapshot.data["all"]
+        is_audit = audit["raw_agreement"]["n"] > 0 and request.GET.get("sample") != "all"
+        sample = audit if is_audit else overall
+        context |= {
+            "audit": audit,
+            "overall": overall,
+            "overall_figures": [
+                ("Raw agreement", overall["raw_agreement"], "%"),
+                ("Fleiss' kappa", overall["fleiss_kappa"], ""),
+                ("Krippendorff's alpha", overall["krippendorff_alpha"], ""),
+            ],
+            "sample": sample,
+            "is_audit": is_audit,
+            "few_pairs": FEW_PAIRS,
+            "paper": {"raw_agreement": PAPER_RAW_AGREEMENT, "kappa": PAPER_KAPPA},
+            "kappas": tables.kappa_matrix(sample, list(project.members.order_by("name"))),
+            "confusions": tables.confusion_matrix(sample, project.taxonomy),
+            "commonest": [cell for cell in sample["confusions"] if cell["first"] != cell["second"]][:3],
+        }
+        if trend := tables.trend_chart(sample):
+            charts["trend"] = trend
+    return render_with_charts(request, "frontend/quality/agreement.html", context, charts)
+
+
+@project_page(READERS, ["POST"])
+def measure(request: ProjectRequest) -> HttpResponse:
+    job = measure_quality.start(request.project, request.member)
+    page = "annotators" if request.POST.get("page", "").startswith("annotators") else "agreement"
+    return redirect(reverse(page, args=[request.project.slug], query={"job": job.pk}))
+
+
+@project_page(READERS)
+def annotators(request: ProjectRequest) -> HttpResponse:
+    snapshot = snapshots.read(request.project, "annotators")
+    team = [(member, profile_of(member, snapshot)) for member in request.project.members.order_by("name")]
+    listed = [(member, profile) for member, profile in team if profile or member.role == Role.ANNOTATOR]
+    context = {
+        "team": sorted(listed, key=lambda each: -each[1]["labels"] if each[1] else 0),
+        "gold_pairs": request.project.pairs.filter(is_gold=True, is_archived=False).count(),
+    }
+    return render(request, "frontend/quality/annotators.html", context | _freshness(request, snapshot))
+
+
+@project_page(READERS)
+def one_annotator(request: ProjectRequest, member_id: int) -> HttpResponse:
+    member = get_object_or_404(request.project.members, pk=member_id)
+    snapshot = snapshots.read(request.project, "annotators")
+    profile, practice = profile_of(member, snapshot), rounds.latest_round(member)
+    context = {
+        "member": member,
+        "profile": profile,
+        "busiest_day": max((day["labels"] for day in profile["days"]), default=0) if profile else 0,
+        "practice": practice and rounds.score(practice),
+    }
+    return render(request, "frontend/quality/annotator.html", context | _freshness(request, snapshot))
+
+
+@project_page(ADMINS, ["POST"])
+def change_annotator(request: ProjectRequest, member_id: int) -> HttpResponse:
+    member = get_object_or_404(request.project.members, pk=member_id)
+    with showing_errors(request):
+        if "is_active" in request.POST:
+            change_member(member, request.member, is_active=request.POST["is_active"] == "true")
+            messages.success(request, f"{member} is {'active' if member.is_active else 'deactivated'}.")
+        else:
+            set_excluded(member, checked(ExclusionSerializer, request.POST)["is_excluded"], request.member)
+            state = "excluded" if member.is_excluded else "included"
+            messages.success(request, f"{member}'s labels are {state}. Their pairs are being resolved again.")
+    if member == request.member and not member.is_active:
+        return redirect("home")
+    return redirect("annotators-annotator", request.project.slug, member_id)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/agreement/", agreement, name="agreement"),
+    path("projects/<slug:slug>/agreement/measure/", measure, name="agreement-measure"),
+    path("projects/<slug:slug>/annotators/", annotators, name="annotators"),
+    path("projects/<slug:slug>/annotators/<int:member_id>/", one_annotator, name="annotators-annotator"),
+    path(
+        "projects/<slug:slug>/annotators/<int:member_id>/change/", change_annotator, name="annotators-change"
+    ),
+]

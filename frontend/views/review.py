@@ -1,0 +1,55 @@
+"""Review and practice. Both ask as the labelling page does, and answer through the API."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path, reverse
+
+from annotate.api.practice import round_data
+from annotate.api.review import review_data
+from annotate.models.projects import ADMINS, LABELLERS
+from annotate.practice import rounds
+from annotate.review.queues import QUEUES
+from frontend.pages import ProjectRequest, project_page
+
+
+@project_page(ADMINS)
+def review(request: ProjectRequest) -> HttpResponse:
+    project, asked = request.project, request.GET.get("queue")
+    first = review_data(request.member, asked if asked in QUEUES else None)
+    data = {
+        "projectUrl": reverse("api:project", args=[project.slug]),
+        "pairsUrl": reverse("pairs", args=[project.slug]),
+        "relations": project.relations,
+        "first": first,
+    }
+    context = {
+        "data": data,
+        "queue": first["queue"],
+        "queues": [(name, title, first["counts"][name]) for name, (title, _) in QUEUES.items()],
+        "explanation": QUEUES[first["queue"]][1],
+    }
+    return render(request, "frontend/review/review.html", context)
+
+
+@project_page(LABELLERS)
+def practice(request: ProjectRequest) -> HttpResponse:
+    taxonomy, latest = request.project.taxonomy, rounds.latest_round(request.member)
+    data = {
+        "practiceUrl": reverse("api:practice", args=[request.project.slug]),
+        "relations": request.project.relations,
+        "round": latest and round_data(latest),
+    }
+    directed = (each for each in taxonomy if each.example and each.inverse not in (None, each.name))
+    context = {
+        "data": data,
+        "can_practise": rounds.can_practise(taxonomy),
+        "directed": next(directed, None),
+        "pass_share": rounds.PASS_SHARE,
+    }
+    return render(request, "frontend/review/practice.html", context)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/review/", review, name="review"),
+    path("projects/<slug:slug>/practice/", practice, name="practice"),
+]

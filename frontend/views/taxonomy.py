@@ -1,0 +1,111 @@
+"""Editing a project's relations."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from annotate.configuration.relations import move_up, remove_relations, save_relation
+from annotate.errors import TermkinError
+from annotate.models.pairs import MAX_PHRASE_LENGTH
+from annotate.models.projects import ADMINS
+from classifier.taxonomy import KEYS, Relation, Taxonomy
+from frontend.pages import ProjectRequest, project_page, showing_errors
+
+
+class RelationForm(forms.Form):
+    name = forms.CharField(max_length=100, help_text="What labels and exports store. It never changes.")
+    title = forms.CharField(max_length=100, help_text="What pages show.")
+    sentence = forms.CharField(
+        max_length=300, help_text="What annotators choose, with {source} and {target} for the two phrases."
+    )
+    direction = forms.ChoiceField(
+        label="Read backwards, it is",
+        required=False,
+        help_text="Its inverse. Where every relation has one, a pair and its reverse are labelled once.",
+    )
+    key = forms.ChoiceField(
+        choices=[("", "None"), *((key, key) for key in KEYS)],
+        required=False,
+        help_text="If another relation has this key, the two swap.",
+    )
+    example_source = forms.CharField(max_length=MAX_PHRASE_LENGTH, required=False)
+    example_target = forms.CharField(
+        max_length=MAX_PHRASE_LENGTH, required=False, help_text="For the guidelines and the practice round."
+    )
+    hint = forms.CharField(max_length=500, required=False, help_text="When to choose it, in a line or two.")
+
+    def __init__(self, data: Any, taxonomy: Taxonomy, relation: Relation | None) -> None:
+        others = [each for each in taxonomy if each != relation]
+        # A new relation has no name yet, so the choices are not names.
+        self.inverses = {f"is:{each.name}": each.name for each in others}
+        if relation:
+            source, target = relation.example or ("", "")
+            direction = "same" if relation.inverse == relation.name else f"is:{relation.inverse}"
+            initial = asdict(relation) | {"example_source": source, "example_target": target}
+        else:
+            direction = "same" if taxonomy.reversible else ""
+            free = (key for key in KEYS if all(key != each.key for each in taxonomy))
+            initial = {"key": next(free, ""), "sentence": "{source} … {target}"}
+        super().__init__(data, initial=initial | {"direction": direction})
+        self.fields["name"].disabled = relation is not None
+        self.fields["direction"].choices = [  # type: ignore[attr-defined]
+            ("", "Not declared"),
+            ("same", "The same relation"),
+            *((choice, taxonomy[name].title) for choice, name in self.inverses.items()),
+        ]
+
+    def relation(self) -> dict[str, Any]:
+        row = dict(self.cleaned_data)
+        example = [row.pop("example_source"), row.pop("example_target")]
+        if any(example) and not all(example):
+            raise TermkinError("An example needs both a source and a target.")
+        direction = row.pop("direction")
+        inverse = row["name"] if direction == "same" else self.inverses.get(direction)
+        return row | {"example": example if all(example) else None, "inverse": inverse}
+
+
+@project_page(ADMINS, ["GET", "POST"])
+def taxonomy(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    if request.method == "POST":
+        with showing_errors(request):
+            if "up" in request.POST:
+                move_up(request.member, request.POST["up"])
+            elif names := [name for name in request.POST.getlist("remove") if name in project.taxonomy]:
+                remove_relations(request.member, names)
+                messages.success(request, f"Removed {', '.join(names)}.")
+            else:
+                raise TermkinError("Select the relations to remove first.")
+        return redirect("taxonomy", project.slug)
+    labels = dict(project.labels.values_list("relation").annotate(Count("id")))
+    rows = [(relation, labels.get(relation.name, 0)) for relation in project.taxonomy]
+    return render(request, "frontend/manage/taxonomy.html", {"rows": rows})
+
+
+@project_page(ADMINS, ["GET", "POST"])
+def edit_relation(request: ProjectRequest) -> HttpResponse:
+    """`?name=` says which, since a name may hold any character. Without it, a new relation."""
+    relations, name = request.project.taxonomy, request.GET.get("name")
+    if name is not None and name not in relations:
+        raise Http404("There is no such relation.")
+    relation = None if name is None else relations[name]
+    form = RelationForm(request.POST if request.method == "POST" else None, relations, relation)
+    if form.is_valid():
+        with showing_errors(request, form):
+            save_relation(request.member, form.relation(), is_new=relation is None)
+            messages.success(request, f"{form.cleaned_data['title']} is saved.")
+            return redirect("taxonomy", request.project.slug)
+    context = {"form": form, "relation": relation}
+    return render(request, "frontend/manage/relation.html", context, status=400 if form.errors else 200)
+
+
+urlpatterns = [
+    path("projects/<slug:slug>/taxonomy/", taxonomy, name="taxonomy"),
+    path("projects/<slug:slug>/taxonomy/relation/", edit_relation, name="taxonomy-relation"),
+]
