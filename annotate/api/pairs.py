@@ -19,7 +19,7 @@ from annotate.review import decisions
 from annotate.review.guesses import as_shown
 from annotate.review.history import dossiers
 from annotate.review.jobs import start_deciding
-from annotate.review.search import PairFilterSerializer, find_pairs
+from annotate.review.search import MAX_ID, PairFilterSerializer, find_pairs
 
 MAX_LISTED_PAIRS = 1000
 
@@ -90,7 +90,7 @@ class OrderSerializer(serializers.Serializer[Any]):
 
 class ListedOrderSerializer(OrderSerializer):
     pairs = serializers.ListField(
-        child=serializers.IntegerField(min_value=0, max_value=2**63 - 1),
+        child=serializers.IntegerField(min_value=0, max_value=MAX_ID),
         min_length=1,
         max_length=MAX_LISTED_PAIRS,
     )
@@ -101,7 +101,9 @@ class MatchingOrderSerializer(OrderSerializer):
 
 
 class ChangedSerializer(serializers.Serializer[Any]):
-    changed = serializers.IntegerField(help_text="The rest were already so, or had no resolution to confirm.")
+    changed = serializers.IntegerField(
+        help_text="The rest were so already, archived, or had nothing to confirm."
+    )
 
 
 class Pairs(ProjectRoute):
@@ -169,9 +171,10 @@ class MatchingDecision(ProjectRoute):
     def post(self, request: Request) -> Response:
         """Decides every pair that matches a filter, in a job."""
         asked = self.validated(MatchingOrderSerializer)
-        # A misspelt filter that was passed over would match every pair.
-        if unknown := set(request.data["filter"]) - set(PairFilterSerializer().fields):
-            raise serializers.ValidationError({"filter": f"There is no filter {min(unknown)[:50]!r}."})
+        # A misspelt or empty filter that was passed over would match every pair.
+        for name in request.data["filter"]:
+            if asked["filter"].get(name) in (None, "", []):
+                raise serializers.ValidationError({"filter": f"{name[:50]!r} is empty, or is no filter."})
         job = start_deciding(self.member, asked.pop("filter"), decisions.Order(**asked))
         return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
 

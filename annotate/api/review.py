@@ -16,6 +16,7 @@ from annotate.people.access import note_answers_seen
 from annotate.review import decisions
 from annotate.review.history import Dossier, dossiers
 from annotate.review.queues import QUEUES, ReviewQueues
+from annotate.review.search import MAX_ID
 
 
 class ReviewRequestSerializer(serializers.Serializer[Any]):
@@ -23,7 +24,7 @@ class ReviewRequestSerializer(serializers.Serializer[Any]):
         list(QUEUES), required=False, help_text="By default, the first with pairs."
     )
     after = serializers.IntegerField(
-        min_value=0, default=0, help_text="The id of the last pair that you have."
+        min_value=0, max_value=MAX_ID, default=0, help_text="The id of the last pair that you have."
     )
     limit = serializers.IntegerField(min_value=1, max_value=100, default=20)
 

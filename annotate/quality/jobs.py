@@ -9,7 +9,7 @@ from annotate.queue.jobs import recheck_ties
 from annotate.resolution import settle_all
 
 
-@job_kind("agreement", "Measure agreement", Lane.LONG, coalesce=True, follows=("retrain",), rest=10)
+@job_kind("agreement", "Measure agreement", Lane.QUICK, coalesce=True, follows=("retrain",), rest=10)
 def measure_quality(job: Job, progress: Progress) -> None:
     from annotate.quality.agreement import store_agreement
     from annotate.quality.annotators import store_profiles

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotate import activity
-from annotate.errors import TermkinError
+from annotate.errors import Conflict, TermkinError
 from annotate.learning.jobs import retrain_soon
 from annotate.models import Flag, Member, Pair, Project
 from annotate.models.pairs import HUMAN_ORIGINS
@@ -73,6 +73,8 @@ def decide(admin: Member, pair: Pair, order: Order, *, in_review: bool = False) 
     order.check(admin)
     with transaction.atomic():
         [pair] = locked(Pair.objects.filter(pk=pair.pk))
+        if order.action in NEED_RELATION and pair.is_archived:
+            raise Conflict("This pair is archived. Restore it first.")
         if order.action in NEED_RELATION and not _relation(pair, order):
             raise TermkinError("This pair has no resolution to confirm. Choose a relation.")
         for decision in _apply(
@@ -165,7 +167,8 @@ def _apply(admin: Member, pairs: Sequence[Pair], order: Order, *, is_blind: bool
     """Changes `locked` pairs. One that is already as ordered gets no record, so that a repeat is harmless."""
     now = timezone.now()
     needs_relation = order.action in NEED_RELATION
-    pairs = [pair for pair in pairs if not needs_relation or _relation(pair, order)]
+    if needs_relation:
+        pairs = [pair for pair in pairs if _relation(pair, order) and not pair.is_archived]
     flagged = set()
     if order.action in _CLOSE_FLAGS:
         flags = Flag.objects.filter(pair__in=pairs, closed_at=None)

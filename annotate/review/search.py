@@ -11,6 +11,8 @@ from annotate.models.pairs import MAX_PHRASE_LENGTH
 from annotate.quality import snapshots
 from annotate.review.guesses import guess_is_hidden, resolution_is_hidden
 
+MAX_ID = 2**63 - 1
+
 _COLUMNS = {
     "state": "state",
     "origin": "origin",
@@ -41,7 +43,7 @@ class PairFilterSerializer(serializers.Serializer[Any]):
     state = serializers.ChoiceField(Pair.State.choices, required=False)
     origin = serializers.ChoiceField(Pair.Origin.choices, required=False)
     annotator = serializers.ListField(
-        child=serializers.IntegerField(),
+        child=serializers.IntegerField(min_value=0, max_value=MAX_ID),
         required=False,
         max_length=10,
         help_text="Member ids. Each of them has labelled the pair.",

@@ -22,7 +22,8 @@ from frontend.pages import ProjectRequest, project_page, showing_errors
 class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
     strategy = forms.ChoiceField(
         choices=[(name, f"{name}: {text.lower()}") for name, text in STRATEGIES.items()],
-        help_text="Which pairs are labelled first.",
+        label="Strategy: what is labelled first",
+        widget=forms.RadioSelect,
     )
     preset = forms.ChoiceField(
         choices=[(name, name) for name in PRESETS],

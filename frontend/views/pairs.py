@@ -95,7 +95,7 @@ def decide_many(request: ProjectRequest) -> HttpResponse:
             ids, order = asked.pop("pairs"), decisions.Order(**asked)
             changed = decisions.decide_listed(request.member, ids, order)
             text = decisions.describe(order.action, decisions.count_of_pairs(changed), order.relation)
-            rest = " The rest were already so, or had no resolution to confirm." * (changed < len(ids))
+            rest = " The rest were so already, archived, or had nothing to confirm." * (changed < len(ids))
             messages.success(request, f"{text}.{rest}")
             if "page" in request.GET:
                 query["page"] = request.GET["page"]
