@@ -23,8 +23,9 @@ def count_coverage(project: Project) -> None:
         with_documents=Count("pk", filter=Q(documents__gt=0)),
         with_sentences=Count("pk", filter=_HAS_SENTENCES),
     )
-    shown = _stored(project).filter(_HAS_SENTENCES).order_by("pair__key").values_list("pk", flat=True)
-    data = {**counts, "examples": list(shown[:EXAMPLES])}
+    some = _stored(project).filter(_HAS_SENTENCES).order_by("pair__key").values_list("pk", "sentences")
+    whole_first = sorted(some[: 10 * EXAMPLES], key=lambda row: not row[1][0]["text"].endswith("."))
+    data = {**counts, "examples": [pair_id for pair_id, _ in whole_first[:EXAMPLES]]}
     Summary.objects.update_or_create(project=project, name="evidence", defaults={"data": data})
 
 

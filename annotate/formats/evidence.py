@@ -17,6 +17,7 @@ VERSION = 1
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_SENTENCES = 3
 
+_SENTENCE_FIELDS = ("text", "marks", "document")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -32,6 +33,11 @@ def _key(source: str, target: str) -> tuple[str, str]:
     return clean_text(source).casefold(), clean_text(target).casefold()
 
 
+def _number(text: str) -> float:
+    """A data frame writes the count 2 as 2.0."""
+    return int(value) if (value := float(text)).is_integer() else value
+
+
 class EvidenceFile:
     """Finds a pair's evidence whichever way round, and in whatever letter case, the file has the pair."""
 
@@ -43,11 +49,14 @@ class EvidenceFile:
         key = _key(source, target)
         if not (line := self._lines.get(key) or self._lines.get((key[1], key[0]))):
             return 0, {}, []
-        record = json.loads(line)
+        record = json.loads(line, parse_float=_number)
         blocks = _blocks(record)
         documents = max(record.get("documents") or 0, int(any(blocks.values())))
         features = blocks if key in self._lines else reverse_evidence(blocks)
-        return documents, features, record.get("sentences") or []
+        sentences = [
+            {field: one[field] for field in _SENTENCE_FIELDS} for one in record.get("sentences") or []
+        ]
+        return documents, features, sentences
 
     def get(self, source: str, target: str) -> Evidence | None:
         return self.find(source, target)[1] or None
@@ -82,7 +91,7 @@ def _record(line: str) -> dict[str, Any]:
     if len(line) > MAX_LINE_CHARACTERS:
         raise TermkinError(f"the line has more than {MAX_LINE_CHARACTERS:,} characters.")
     try:
-        record = json.loads(line)
+        record = json.loads(line, parse_float=_number)
     except (ValueError, RecursionError):
         record = None
     if not isinstance(record, dict):
@@ -125,10 +134,10 @@ def _check_shown(record: dict[str, Any]) -> None:
                 "text": str(text),
                 "marks": [[int(a), int(b)], [int(c), int(d)]],
                 "document": str(name),
-            } if len(sentence) == 3 and 0 <= a < b <= c < d <= len(text):
+            } if 0 <= a < b <= c < d <= len(text):
                 _check_storable(text + name)
             case _:
-                raise TermkinError("a sentence needs just a text, a document, and two marks within the text.")
+                raise TermkinError("a sentence needs a text, a document, and two marks within the text.")
 
 
 def _check_storable(text: str) -> None:

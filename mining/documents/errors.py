@@ -8,4 +8,4 @@ class Skipped(Exception):
 
 def describe_skipped(skipped: dict[str, int]) -> str:
     causes = ", ".join(f"{count:,} {cause}" for cause, count in sorted(skipped.items()))
-    return f" Left out: {causes}." if causes else ""
+    return f" Files left out: {causes}." if causes else ""

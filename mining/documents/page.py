@@ -82,7 +82,7 @@ def parse_page(name: str, content_type: str, data: bytes) -> Page:
     if len(data) > MAX_DOCUMENT_BYTES:
         raise Skipped(TOO_LARGE)
     _, text = html_to_unicode(content_type, data)
-    if not is_document(content_type) or text.count("\0") > len(text) / 1000:
+    if not is_document(content_type) or text.count("\0") > 1 + len(text) / 1000:
         raise Skipped(NOT_A_DOCUMENT)
     name = _tidy(name.encode(errors="replace").decode())[-MAX_NAME_CHARACTERS:]
     if content_type.lower().lstrip().startswith(_HTML_TYPES):

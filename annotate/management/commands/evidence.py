@@ -85,7 +85,7 @@ class Command(FileCommand):
         index = CorpusIndex(options["corpus"], cache)
         for files in index.build():
             self.now_and_then(f"Indexing: {files:,} files read")
-        self.progress(f"The index has {index.documents:,} documents.{describe_skipped(index.skipped)}")
+        self.progress(f"Documents in the index: {index.documents:,}.{describe_skipped(index.skipped)}")
         return index
 
     def load_parser(self, options: dict[str, Any]) -> Parser | None:

@@ -24,6 +24,15 @@ def test_a_pair_is_found_in_any_letter_case_and_either_way_round(read, encoding)
     assert [pair.evidence for pair in pairs] == [FEATURES, {**FEATURES, "patterns": {"<such as": 1}}, None]
 
 
+def test_a_file_that_went_through_a_data_frame_reads_the_same(read):
+    line = (
+        '{"version":1.0,"source":"a","target":"b","documents":2.0,"html_paths":null,"patterns":{">or":1.0},'
+    )
+    line += '"sentences":[{"text":"a or b","marks":[[0.0,1.0],[5.0,6.0]],"document":"d","note":NaN}]}'
+    expected = (2, {"patterns": {">or": 1}}, [{"text": "a or b", "marks": [[0, 1], [5, 6]], "document": "d"}])
+    assert repr(read(line).find("a", "b")) == repr(expected)
+
+
 def test_the_last_line_for_a_pair_holds_in_both_directions(read):
     found = read(LINE + evidence_line("latte", "café", 1, {"patterns": {">or": 3}}, []).decode())
     assert found.get("café", "latte") == {"patterns": {"<or": 3}}

@@ -51,8 +51,8 @@ def test_plain_text_joins_wrapped_lines_and_keeps_paragraphs_apart(line_end):
     assert parse_page("a.txt", "text/plain", data).text == "a <b> wrapped line\nnext one.\nand the last"
 
 
-def test_a_name_holds_nothing_that_a_database_would_refuse():
-    assert parse_page("a\0b\udc80", "text/plain", b"text").name == "ab?"
+def test_a_page_holds_nothing_that_a_database_would_refuse():
+    assert parse_page("a\0b\udc80", "text/plain", b"te\0xt") == Page("ab?", "text")
 
 
 def test_a_stored_page_keeps_its_title_and_the_element_of_each_offset():
@@ -66,7 +66,7 @@ def test_a_stored_page_keeps_its_title_and_the_element_of_each_offset():
     [
         (b"", "empty"),
         (b"<!-- only this -->", "empty"),
-        (bytes(range(256)), "neither HTML nor text"),
+        (bytes(range(256)) * 4, "neither HTML nor text"),
         (b"a" * (MAX_DOCUMENT_BYTES + 1), "larger than 10 MB"),
     ],
     ids=range(4),
