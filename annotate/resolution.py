@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotate.models import Claim, Label, Member, Pair, Project, Role
+from annotate.prepared import prepared, prepared_update
 
 _PAIRS_PER_TRANSACTION = 500
 
@@ -31,14 +32,20 @@ class Outcome(NamedTuple):
     vacancies: int
 
 
-def labellers(project: Project) -> QuerySet[Member]:
+def labeller_ids(project: Project) -> set[int]:
     """Who can be expected to label. An admin counts only once they have started to."""
-    return project.members.filter(
+    return {member_id for (member_id,) in _labellers(project.pk)}
+
+
+@prepared
+def _labellers(project_id: int) -> QuerySet[Member, tuple[int]]:
+    return Member.objects.filter(
         Q(role=Role.ANNOTATOR) | Q(role=Role.ADMIN, answer_count__gt=0),
+        project_id=project_id,
         is_active=True,
         is_excluded=False,
         user__isnull=False,
-    )
+    ).values_list("id")
 
 
 class Resolver:
@@ -49,7 +56,7 @@ class Resolver:
 
     @cached_property
     def _team(self) -> set[int]:
-        return set(labellers(self.project).values_list("id", flat=True))
+        return labeller_ids(self.project)
 
     def outcome(
         self, pair: Pair, votes: Sequence[Vote], live_claims: int = 0, skipped_by: Iterable[int] = ()
@@ -106,16 +113,13 @@ def locked(pairs: QuerySet[Pair], *, skip_locked: bool = False) -> list[Pair]:
 
 def settle(project: Project, pairs: Sequence[Pair]) -> None:
     """Brings the derived columns of `locked` pairs up to date, after any change that bears on them."""
-    ids = [pair.pk for pair in pairs]
+    if not (ids := [pair.pk for pair in pairs]):
+        return
     votes: dict[int, list[Vote]] = defaultdict(list)
-    for pair_id, member_id, relation, blind_relation in Label.objects.filter(
-        pair_id__in=ids, member__is_excluded=False
-    ).values_list("pair_id", "member_id", "relation", "blind_relation"):
+    for pair_id, member_id, relation, blind_relation in _counted_labels(ids):
         votes[pair_id].append(Vote(member_id, relation, bool(blind_relation)))
     claimants: dict[tuple[int, str], list[int]] = defaultdict(list)
-    for pair_id, state, member_id in Claim.objects.filter(pair_id__in=ids).values_list(
-        "pair_id", "state", "member_id"
-    ):
+    for pair_id, state, member_id in _claims(ids):
         claimants[pair_id, state].append(member_id)
 
     resolver = Resolver(project)
@@ -128,7 +132,23 @@ def settle(project: Project, pairs: Sequence[Pair]) -> None:
             for name, value in outcome._asdict().items():
                 setattr(pair, name, value)
     for outcome, changed_ids in changed.items():
-        Pair.objects.filter(pk__in=changed_ids).update(**outcome._asdict())
+        _store(changed_ids, *outcome)
+
+
+@prepared
+def _counted_labels(pair_ids: list[int]) -> QuerySet[Label, tuple[int, int, str, str]]:
+    labels = Label.objects.filter(pair_id__in=pair_ids, member__is_excluded=False)
+    return labels.values_list("pair_id", "member_id", "relation", "blind_relation")
+
+
+@prepared
+def _claims(pair_ids: list[int]) -> QuerySet[Claim, tuple[int, str, int]]:
+    return Claim.objects.filter(pair_id__in=pair_ids).values_list("pair_id", "state", "member_id")
+
+
+@prepared_update
+def _store(pair_ids: list[int], *outcome: Any) -> tuple[QuerySet[Pair], dict[str, Any]]:
+    return Pair.objects.filter(pk__in=pair_ids), Outcome(*outcome)._asdict()
 
 
 def settle_all(project: Project, pair_ids: Iterable[int], **changes: object) -> None:

@@ -1,6 +1,7 @@
 """The Celery app. Its one task is a wake-up: the work itself is rows of `Job`."""
 
 import os
+import sys
 from typing import Any
 
 from celery import Celery, signals
@@ -24,6 +25,8 @@ def work() -> None:
 def start_heartbeat(**_: Any) -> None:
     from annotate.jobs.heartbeat import Heartbeat
 
+    # A database driver gives up the interpreter for each row, and would wait 5 ms to get it back.
+    sys.setswitchinterval(0.0002)
     Heartbeat().start()
 
 

@@ -156,9 +156,10 @@ STATICFILES_DIRS = [("plotly", Path(_plotly.origin).parent / "package_data")]
 #: A worker that is silent for this long counts as dead, and its jobs are picked up again.
 TERMKIN_LEASE_SECONDS = setting("TERMKIN_LEASE_SECONDS", 30, positive, "a whole number of seconds")
 TERMKIN_WAKES_WORKERS = True
+_embedded_broker = f"sqla+sqlite:///{TERMKIN_HOME / 'broker.sqlite3'}"
 CELERY_BROKER_URL = setting(
     "CELERY_BROKER_URL",
-    f"sqla+sqlite:///{TERMKIN_HOME / 'broker.sqlite3'}",
+    _embedded_broker,
     broker,
     "like redis://HOST:6379/0",
 )

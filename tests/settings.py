@@ -5,13 +5,14 @@ import os
 import shutil
 import tempfile
 
+# A developer's own installation is never touched.
+for _name in list(os.environ):
+    if _name.startswith(("TERMKIN_", "DATABASE_URL", "CELERY_")) and not _name.startswith("TERMKIN_TEST_"):
+        del os.environ[_name]
 _home = tempfile.mkdtemp(prefix="termkin-tests-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 os.environ["TERMKIN_HOME"] = _home
 os.environ["TERMKIN_EMBEDDING_MODEL"] = ""
-# A developer's own installation is never touched.
-for _name in ("DATABASE_URL", "CELERY_BROKER_URL", "TERMKIN_PUBLIC_URL", "TERMKIN_FILES", "TERMKIN_CACHE"):
-    os.environ.pop(_name, None)
 if _url := os.environ.get("TERMKIN_TEST_DATABASE_URL"):
     os.environ["DATABASE_URL"] = _url
 

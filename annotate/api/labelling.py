@@ -3,17 +3,17 @@
 from typing import Any
 
 from django.urls import path
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotate.api.base import ProjectRoute
-from annotate.models import Pair
 from annotate.models.projects import LABELLERS
 from annotate.queue import answers
 from annotate.queue.claims import MAX_CLAIMS, Availability, claim_pairs, why_nothing
 from annotate.queue.history import history
+from annotate.queue.served import served
 
 
 class ClaimRequestSerializer(serializers.Serializer[Any]):
@@ -26,17 +26,13 @@ class SentenceSerializer(serializers.Serializer[Any]):
     document = serializers.CharField()
 
 
-class ServedPairSerializer(serializers.Serializer[Pair]):
-    pair = serializers.IntegerField(source="pk")
+class ServedPairSerializer(serializers.Serializer[Any]):
+    pair = serializers.IntegerField()
     source = serializers.CharField()  # type: ignore[assignment]
     target = serializers.CharField()
     source_query = serializers.CharField()
     target_query = serializers.CharField()
-    sentences = serializers.SerializerMethodField()
-
-    @extend_schema_field(SentenceSerializer(many=True))
-    def get_sentences(self, pair: Pair) -> Any:
-        return pair.evidence.sentences if hasattr(pair, "evidence") else []
+    sentences = SentenceSerializer(many=True)
 
 
 class ClaimsSerializer(serializers.Serializer[Any]):
@@ -59,7 +55,7 @@ class LabelRequestSerializer(SequenceSerializer):
 
 
 class OwnLabelSerializer(serializers.Serializer[Any]):
-    pair = serializers.IntegerField(source="pair_id")
+    pair = serializers.IntegerField()
     relation = serializers.CharField()
 
 
@@ -97,7 +93,7 @@ class Claims(LabellingRoute):
         count = self.validated(ClaimRequestSerializer)["count"]
         pairs = claim_pairs(self.member, count)
         availability = why_nothing(self.member) if count and not pairs else Availability.READY
-        return Response(ClaimsSerializer({"claims": pairs, "availability": availability}).data)
+        return Response({"claims": served(pairs), "availability": availability})
 
 
 class OwnLabel(LabellingRoute):
@@ -105,7 +101,7 @@ class OwnLabel(LabellingRoute):
     def put(self, request: Request, pair_id: int) -> Response:
         """Sets the caller's label. It is safe to repeat, and answers after the commit."""
         label = answers.set_label(self.member, pair_id, **self.validated(LabelRequestSerializer))
-        return Response(OwnLabelSerializer(label).data)
+        return Response({"pair": label.pair_id, "relation": label.relation})
 
     @extend_schema(parameters=[SequenceSerializer], responses={204: None})
     def delete(self, request: Request, pair_id: int) -> Response:
@@ -140,7 +136,7 @@ class OwnHistory(LabellingRoute):
     @extend_schema(responses=HistorySerializer)
     def get(self, request: Request) -> Response:
         """The caller's progress and last ten answers."""
-        return Response(HistorySerializer(history(self.member)).data)
+        return Response(history(self.member))
 
 
 urlpatterns = [

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from annotate.demo.documents import search_demo_documents
 from annotate.demo.jobs import play_demo
 from annotate.demo.team import HABITS, SimulatedTeam, demo_file
 from annotate.imports.jobs import start_local_import
@@ -38,4 +39,5 @@ def load_demo(say: Callable[[str], None]) -> None:
     now = timezone.now()
     team = SimulatedTeam(project, seed=0)
     team.work(12, 10, audit=True, since=now - timedelta(days=6), until=now - timedelta(days=1))
+    search_demo_documents(project)
     play_demo.start(project)

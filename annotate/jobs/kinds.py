@@ -11,12 +11,14 @@ from importlib.util import find_spec
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 import annotate
 from annotate.jobs.progress import Progress
 from annotate.jobs.waking import wake_worker
 from annotate.models import Job, Member, Project
+from annotate.prepared import prepared
 
 JobFunction = Callable[[Job, Progress], Any]
 
@@ -51,8 +53,9 @@ class JobKind:
     ) -> Job:
         """Records the job, and wakes a worker once the surrounding transaction commits."""
         due_at = timezone.now() + timedelta(seconds=delay)
-        twins = Job.objects.filter(project=project, kind=self.name, state=Job.State.WAITING)
-        job = next(iter(twins), None) if self.coalesce else None
+        job = (
+            next(iter(_waiting(self.name, [project.pk] if project else [])), None) if self.coalesce else None
+        )
         if job is None:
             try:
                 with transaction.atomic():
@@ -73,13 +76,20 @@ class JobKind:
         elif job.due_at <= due_at:
             return job
         if job.due_at > due_at:
-            twins.update(due_at=due_at)
+            Job.objects.filter(pk=job.pk, state=Job.State.WAITING).update(due_at=due_at)
         if not delay:
             transaction.on_commit(wake_worker)
         return job
 
     def latest(self, project: Project) -> Job | None:
         return project.jobs.filter(kind=self.name).order_by("-id").first()
+
+
+@prepared
+def _waiting(kind: str, project_ids: list[int]) -> QuerySet[Job]:
+    """With no project, the installation's own."""
+    owner = Q(project_id__in=project_ids) if project_ids else Q(project=None)
+    return Job.objects.filter(owner, kind=kind, state=Job.State.WAITING)
 
 
 _kinds: dict[str, JobKind] = {}

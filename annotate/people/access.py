@@ -1,6 +1,7 @@
 """Who may do what. Pages and routes both ask here."""
 
 from collections.abc import Collection
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import F, QuerySet
@@ -8,22 +9,41 @@ from django.http import Http404
 from django.utils import timezone
 
 from annotate.models import Member, Project, Role, User
+from annotate.prepared import prepared, prepared_update
 
 
 def require_member(user: User, slug: str, roles: Collection[Role]) -> Member:
     """The user's membership. To an outsider, a project looks the same as one that does not exist."""
-    members = Member.objects.select_related("project").filter(user=user, project__slug=slug, is_active=True)
-    member = next(iter(members), None)
-    if member is None and user.is_superuser and (project := Project.objects.filter(slug=slug).first()):
-        from annotate.people.members import add_member
-
-        member = add_member(project, user, Role.ADMIN, actor=None)
+    member = _membership(user, slug)
     if member is None:
         raise Http404("There is no such project, or you are not a member of it.")
     if member.role not in roles:
         allowed = " and ".join(f"{role}s" for role in sorted(roles))
         raise PermissionDenied(f"This is for {allowed}; your role in this project is {member.role}.")
     return member
+
+
+def _membership(user: User, slug: str) -> Member | None:
+    """A site admin joins a project by opening it."""
+    from annotate.people.members import add_member
+
+    for project in _projects(slug):
+        for member in _active_members(project.pk, user.pk):
+            member.project = project
+            return member
+        if user.is_superuser:
+            return add_member(project, user, Role.ADMIN, actor=None)
+    return None
+
+
+@prepared
+def _projects(slug: str) -> QuerySet[Project]:
+    return Project.objects.filter(slug=slug)
+
+
+@prepared
+def _active_members(project_id: int, user_id: int) -> QuerySet[Member]:
+    return Member.objects.filter(project_id=project_id, user_id=user_id, is_active=True)
 
 
 def visible_projects(user: User) -> QuerySet[Project]:
@@ -46,11 +66,14 @@ def may_reset_password(admin: User, user: User) -> bool:
 
 def lock_active(member: Member, answers: int = 0) -> None:
     """Makes one member's writes take turns, with each other and with their deactivation."""
-    if not Member.objects.filter(pk=member.pk, is_active=True).update(
-        answer_count=F("answer_count") + answers
-    ):
+    if not _count_answers(member.pk, answers):
         raise PermissionDenied("You are no longer a member of this project.")
     member.answer_count += answers
+
+
+@prepared_update
+def _count_answers(member_id: int, answers: int) -> tuple[QuerySet[Member], dict[str, Any]]:
+    return Member.objects.filter(pk=member_id, is_active=True), {"answer_count": F("answer_count") + answers}
 
 
 def note_answers_seen(member: Member) -> None:

@@ -2,8 +2,11 @@
 
 import secrets
 
+from django.db.models import QuerySet
+
 from annotate.models import Token, User
 from annotate.models.accounts import digest
+from annotate.prepared import prepared
 
 
 def create_token(user: User, name: str) -> tuple[Token, str]:
@@ -13,4 +16,9 @@ def create_token(user: User, name: str) -> tuple[Token, str]:
 
 
 def token_owner(secret: str) -> User | None:
-    return next(iter(User.objects.filter(tokens__digest=digest(secret), is_active=True)), None)
+    return next(iter(_owners(digest(secret))), None)
+
+
+@prepared
+def _owners(token_digest: str) -> QuerySet[User]:
+    return User.objects.filter(tokens__digest=token_digest, is_active=True)

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
+from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
 
@@ -13,8 +15,9 @@ from annotate.errors import Conflict, TermkinError
 from annotate.learning.jobs import retrain_soon
 from annotate.models import Claim, Flag, Label, Member, Pair, Revision
 from annotate.people.access import lock_active
+from annotate.prepared import prepared, prepared_update
 from annotate.queue.claims import lease_end
-from annotate.resolution import locked, settle
+from annotate.resolution import settle
 
 
 class Outdated(Conflict):
@@ -88,8 +91,25 @@ def unflag(member: Member, pair_id: int) -> None:
     member.flags.filter(pair_id=pair_id).delete()
 
 
+@prepared
+def _locked_pairs(project_id: int, pair_id: int) -> QuerySet[Pair]:
+    return Pair.objects.filter(pk=pair_id, project_id=project_id).select_for_update(no_key=True)
+
+
+@prepared
+def _own(pair_id: int, member_id: int, *, model: type[Claim | Label]) -> QuerySet[Any]:
+    return model.objects.filter(pair_id=pair_id, member_id=member_id)
+
+
+@prepared_update
+def _update_claim(
+    pk: int, state: str, ends_at: datetime, sequence: int
+) -> tuple[QuerySet[Claim], dict[str, Any]]:
+    return Claim.objects.filter(pk=pk), {"state": state, "ends_at": ends_at, "sequence": sequence}
+
+
 def _lock_pair(member: Member, pair_id: int) -> Pair:
-    for pair in locked(Pair.objects.filter(pk=pair_id, project=member.project)):
+    for pair in _locked_pairs(member.project_id, pair_id):
         return pair
     raise Http404(f"This project has no pair {pair_id}.")
 
@@ -102,7 +122,7 @@ def _answering(
     with transaction.atomic():
         lock_active(member, answers=1)
         pair = _lock_pair(member, pair_id)
-        claim = next(iter(Claim.objects.filter(pair=pair, member=member)), None) or Claim(
+        claim = next(iter(_own(pair.pk, member.pk, model=Claim)), None) or Claim(
             project=member.project,
             pair=pair,
             member=member,
@@ -115,8 +135,11 @@ def _answering(
             if sequence < claim.sequence:
                 raise Outdated("You have answered this pair since, and the later answer stands.")
             claim.sequence = sequence
-        yield pair, claim, next(iter(Label.objects.filter(pair=pair, member=member)), None)
-        claim.save(update_fields=["state", "ends_at", "sequence"] if claim.pk else None)
+        yield pair, claim, next(iter(_own(pair.pk, member.pk, model=Label)), None)
+        if claim.pk:
+            _update_claim(claim.pk, claim.state, claim.ends_at, claim.sequence)
+        else:
+            claim.save()
         settle(member.project, [pair])
         is_due = member.answer_count % member.project.retrain_every == 0
         # The answer is safe by then, so a failure here must not be reported as the answer's.

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from enum import StrEnum
 from random import Random
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -10,6 +11,7 @@ from django.utils import timezone
 
 from annotate.models import Claim, Member, Pair, Project
 from annotate.people.access import lock_active
+from annotate.prepared import prepared, prepared_update
 from annotate.queue.streams import Pick, Picker, unseen_by
 from annotate.resolution import locked, settle
 
@@ -38,28 +40,50 @@ def claim_pairs(
     project = member.project
     if member.must_practise:
         return []
-    mine = member.claims.filter(state=Claim.State.LIVE)
     with transaction.atomic():
         lock_active(member)
-        held = mine.update(ends_at=lease_end(project, now))
+        held = _renew(member.pk, lease_end(project, now))
         if held < count:
-            lapsed = project.claims.filter(state=Claim.State.LIVE, ends_at__lte=now)
-            release(project, lapsed, now, skip_locked=True)
+            if _any_lapsed(project.pk, now):
+                release(project, _lapsed(project.pk, now), now, skip_locked=True)
             _record(member, Picker(member, rng or Random()).pick(count - held), now)
-        claims = list(
-            mine.select_related("pair__evidence").defer("pair__evidence__features").order_by("served_at")
-        )
-        if archived := [claim.pk for claim in claims if claim.pair.is_archived]:
-            release(project, Claim.objects.filter(pk__in=archived), now)
+        pairs = _held_pairs(member.pk)
+        if archived := [pair for pair in pairs if pair.is_archived]:
+            release(project, member.claims.filter(pair__in=archived), now)
             return claim_pairs(member, count, now=now, rng=rng)
-    return [claim.pair for claim in claims]
+    return pairs
+
+
+@prepared_update
+def _renew(member_id: int, until: datetime) -> tuple[QuerySet[Claim], dict[str, Any]]:
+    return Claim.objects.filter(member_id=member_id, state=Claim.State.LIVE), {"ends_at": until}
+
+
+def _lapsed(project_id: int, now: datetime) -> QuerySet[Claim]:
+    return Claim.objects.filter(project_id=project_id, state=Claim.State.LIVE, ends_at__lte=now)
+
+
+@prepared
+def _any_lapsed(project_id: int, now: datetime) -> QuerySet[Claim, tuple[int]]:
+    return _lapsed(project_id, now).values_list("id")[:1]
+
+
+@prepared
+def _held_pairs(member_id: int) -> QuerySet[Pair]:
+    held = Pair.objects.filter(claims__member_id=member_id, claims__state=Claim.State.LIVE)
+    return held.order_by("claims__served_at")
+
+
+@prepared_update
+def _fill_vacancies(pair_ids: list[int]) -> tuple[QuerySet[Pair], dict[str, Any]]:
+    return Pair.objects.filter(pk__in=pair_ids), {"vacancies": F("vacancies") - 1}
 
 
 def _record(member: Member, picks: list[Pick], now: datetime) -> None:
     if not picks:
         return
-    counted = [pick.pair_id for pick in picks if pick.reason != Claim.Reason.GOLD]
-    Pair.objects.filter(pk__in=counted).update(vacancies=F("vacancies") - 1)
+    if counted := [pick.pair_id for pick in picks if pick.reason != Claim.Reason.GOLD]:
+        _fill_vacancies(counted)
     Claim.objects.bulk_create(
         [
             Claim(
@@ -91,7 +115,7 @@ def why_nothing(member: Member) -> Availability:
     project = member.project
     if member.must_practise:
         return Availability.PRACTICE_REQUIRED
-    held = project.claims.filter(unseen_by(member, "pair_id"), state=Claim.State.LIVE)
+    held = project.claims.filter(unseen_by(member.pk, "pair_id"), state=Claim.State.LIVE)
     if held.exclude(reason=Claim.Reason.GOLD).exists():
         return Availability.HELD_BY_OTHERS
     return Availability.FINISHED if project.pairs.exists() else Availability.NOTHING_IMPORTED

@@ -1,23 +1,22 @@
 """An annotator's own progress and latest answers."""
 
-from dataclasses import dataclass
+from typing import TypedDict
 
 from django.utils import timezone
 
-from annotate.models import Claim, Member, Pair
+from annotate.models import Claim, Member
+from annotate.queue.served import ServedPair, served
 
 RECENT_ANSWERS = 10
 
 
-@dataclass(frozen=True)
-class Answer:
-    pair: Pair
+class Answer(TypedDict):
+    pair: ServedPair
     #: None for a skip.
     relation: str | None
 
 
-@dataclass(frozen=True)
-class History:
+class History(TypedDict):
     labels: int
     labels_today: int
     recent: list[Answer]
@@ -28,8 +27,7 @@ def history(member: Member) -> History:
         claim
         for state in (Claim.State.ANSWERED, Claim.State.SKIPPED)
         for claim in member.claims.filter(state=state)
-        .select_related("pair__evidence")
-        .defer("pair__evidence__features")
+        .select_related("pair")
         .order_by("-ends_at")[:RECENT_ANSWERS]
     ]
     pairs = [
@@ -40,5 +38,5 @@ def history(member: Member) -> History:
     return History(
         labels=member.labels.count(),
         labels_today=member.labels.filter(created_at__gte=midnight).count(),
-        recent=[Answer(pair, relations.get(pair.pk)) for pair in pairs],
+        recent=[Answer(pair=pair, relation=relations.get(pair["pair"])) for pair in served(pairs)],
     )

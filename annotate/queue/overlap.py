@@ -5,23 +5,27 @@ Always taking the first open pair would tie each person to whoever worked just b
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotate.models import Label, Member, Pair
-from annotate.resolution import labellers
+from annotate.prepared import prepared
+from annotate.resolution import labeller_ids
 
+OPEN_AUDIT = Q(vacancies__gt=0, is_audit=True)
+_UNTOUCHED = OPEN_AUDIT & Q(label_count=0)
 #: How many half-labelled pairs somebody leaves for absent teammates before joining whoever is there.
 _LEFT_FOR_OTHERS = 10
 
 
-def spread_overlap(member: Member, open_pairs: QuerySet[Pair]) -> Iterator[QuerySet[Pair]]:
-    """For each audit pair to be served, the part of `open_pairs` that it should come from."""
-    teammates = set(labellers(member.project).values_list("id", flat=True)) - {member.pk}
+def spread_overlap(member: Member) -> Iterator[tuple[Q, list[int]]]:
+    """For each audit pair to be served: which pairs it should come from, and whose label it should have."""
+    teammates = labeller_ids(member.project) - {member.pk}
     if len(teammates) < 2:
         return
-    mine = member.project.pairs.filter(is_audit=True).filter(_labelled_by(member.pk))
-    shared, waiting = _labels_by_member(mine), _labels_by_member(open_pairs)
+    shared = Counter(dict(_shared_labels(member.project_id, [member.pk])))
+    waiting = Counter(dict(_waiting_labels(member.project_id)))
     while True:
         fewest = min(shared[teammate] for teammate in teammates)
         partner = min(
@@ -29,17 +33,27 @@ def spread_overlap(member: Member, open_pairs: QuerySet[Pair]) -> Iterator[Query
         )
         if partner is None or (shared[partner] > fewest and waiting[member.pk] < _LEFT_FOR_OTHERS):
             waiting[member.pk] += 1
-            yield open_pairs if partner is None else open_pairs.filter(label_count=0)
+            yield OPEN_AUDIT if partner is None else _UNTOUCHED, []
         else:
             shared[partner] += 1
             waiting[partner] -= 1
-            yield open_pairs.filter(_labelled_by(partner))
+            yield OPEN_AUDIT, [partner]
 
 
-def _labelled_by(member_id: int) -> Exists:
-    return Exists(Label.objects.filter(pair_id=OuterRef("pk"), member_id=member_id))
+def labelled_by(member_ids: list[int]) -> Exists:
+    return Exists(Label.objects.filter(pair_id=OuterRef("pk"), member_id__in=member_ids))
 
 
-def _labels_by_member(pairs: QuerySet[Pair]) -> Counter[int]:
-    labels = Label.objects.filter(pair__in=pairs).values_list("member_id").annotate(Count("id"))
-    return Counter(dict(labels))
+@prepared
+def _shared_labels(project_id: int, member_ids: list[int]) -> QuerySet[Label, Any]:
+    pairs = Pair.objects.filter(project_id=project_id, is_audit=True, label_count__gt=1)
+    return _by_member(pairs.filter(labelled_by(member_ids)))
+
+
+@prepared
+def _waiting_labels(project_id: int) -> QuerySet[Label, Any]:
+    return _by_member(Pair.objects.filter(OPEN_AUDIT, project_id=project_id, label_count__gt=0))
+
+
+def _by_member(pairs: QuerySet[Pair]) -> QuerySet[Label, Any]:
+    return Label.objects.filter(pair__in=pairs).values_list("member_id").annotate(Count("id"))

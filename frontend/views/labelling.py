@@ -4,7 +4,6 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path, reverse
 
-from annotate.api.labelling import HistorySerializer
 from annotate.models.projects import LABELLERS
 from annotate.queue.history import history
 from frontend.pages import ProjectRequest, project_page
@@ -17,7 +16,7 @@ def label(request: ProjectRequest) -> HttpResponse:
         "owner": request.member.owner_mark,
         "serverTime": round(time.time() * 1000),
         "relations": request.project.relations,
-        "history": HistorySerializer(history(request.member)).data,
+        "history": history(request.member),
     }
     return render(request, "frontend/labelling/label.html", {"data": data})
 

@@ -102,9 +102,11 @@ def test_history_has_the_last_ten_answers_newest_first(project, annotator):
         label(annotator, pair, "synonym")
     answers.skip(annotator, skipped.pk)
     found = history(annotator)
-    assert found.labels == 12
-    assert [answer.pair for answer in found.recent] == [skipped, *labelled[:2:-1]]
-    assert [answer.relation for answer in found.recent[:2]] == [None, "synonym"]
+    assert found["labels"] == 12
+    assert [answer["pair"]["pair"] for answer in found["recent"]] == [
+        p.pk for p in (skipped, *labelled[:2:-1])
+    ]
+    assert [answer["relation"] for answer in found["recent"][:2]] == [None, "synonym"]
 
 
 def test_a_retrain_is_due_after_every_few_answers_and_only_one_waits(
