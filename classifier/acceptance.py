@@ -39,8 +39,10 @@ class Shortfall:
 
     #: The highest precision that the same labels support, if that is 50% or more.
     supported: float | None
+    #: The share of the held-out pairs that would be accepted at that precision.
+    coverage: float
     #: About how many more held-out pairs it takes, if the model goes on being right as often.
-    #: None when it is wrong too often for any number to help.
+    #: None when, at that rate, no number would do.
     more_pairs: int | None
     disputed: int
     #: Whether the precision would be supported if every dispute were settled the model's way.
@@ -72,7 +74,8 @@ class Acceptance:
     def accepts(self, predicted: Sequence[str], confidences: ArrayLike) -> NDArray[np.bool_]:
         return _above(self.thresholds, predicted, confidences)
 
-    def explain(self, pairs: str = "held-out pairs") -> str:
+    def explain(self, pairs: str = "held-out pairs", left: int | None = None) -> str:
+        """`left` is how many more of these pairs can be labelled, if there is a limit."""
         wanted = f"{percent(self.precision)} precision" + (" in a relation" if self.per_relation else "")
         if self.shortfall is None:
             where = (
@@ -87,13 +90,21 @@ class Acceptance:
         lack = self.shortfall
         sentences = [f"{self.held_out:,} {pairs} do not support {wanted}."]
         if lack.supported:
-            sentences.append(f"They support {percent(lack.supported)}.")
-        if lack.more_pairs:
-            sentences.append(f"About {lack.more_pairs:,} more could be enough.")
-        else:
+            sentences.append(
+                f"They support {percent(lack.supported)}, which covers {lack.coverage:.0%} of them."
+            )
+        if not lack.more_pairs and self.held_out < 2 * (fewest := pairs_needed(self.precision)):
+            sentences.append(f"That takes at least {fewest:,}, and usually several times as many.")
+        elif not lack.more_pairs:
             sentences.append("More are unlikely to help: the model disagrees with these labels too often.")
+        elif left is not None and lack.more_pairs > left:
+            sentences.append(
+                f"It would take about {lack.more_pairs:,} more, and there are {left:,} to label."
+            )
+        else:
+            sentences.append(f"About {lack.more_pairs:,} more could be enough.")
         if lack.adjudication_could_help:
-            sentences.append(f"Adjudicating the disputed ones ({lack.disputed:,}) could be enough.")
+            sentences.append(f"Adjudicating the {lack.disputed:,} in dispute could be enough.")
         return " ".join(sentences)
 
 
@@ -204,18 +215,21 @@ def _first_size(ranked: Floats, precision: float) -> int:
 def _shortfall(
     ranked: Floats, errors: Floats, members: list[NDArray[np.bool_]], precision: float
 ) -> Shortfall:
-    def supports(errors: Floats, precision: float) -> bool:
-        return any(_threshold(ranked[rows], errors[rows], precision) is not None for rows in members)
+    def accepted(errors: Floats, precision: float) -> int:
+        thresholds = ((rows, _threshold(ranked[rows], errors[rows], precision)) for rows in members)
+        return sum(int((ranked[rows] >= least).sum()) for rows, least in thresholds if least is not None)
 
+    supported = next((p for p in _FALLBACKS if p < precision and accepted(errors, p)), None)
     growths = [_growth_needed(ranked[rows], errors[rows], precision, len(ranked)) for rows in members]
     growth = min((growth for growth in growths if growth), default=None)
     more = math.ceil(len(ranked) * (growth - 1) / 10) * 10 if growth else None
     disputed = (errors > 0) & (errors < 1)
     return Shortfall(
-        supported=next((p for p in _FALLBACKS if p < precision and supports(errors, p)), None),
-        more_pairs=more if len(ranked) else pairs_needed(precision),
+        supported=supported,
+        coverage=accepted(errors, supported) / len(ranked) if supported else 0.0,
+        more_pairs=more,
         disputed=int(disputed.sum()),
-        adjudication_could_help=supports(np.where(disputed, 0.0, errors), precision),
+        adjudication_could_help=accepted(np.where(disputed, 0.0, errors), precision) > 0,
     )
 
 

@@ -1,15 +1,17 @@
-"""Projects with labelled audit pairs and runs, without training anything."""
+"""Projects with labelled audit pairs and runs."""
 
 from itertools import count, islice
 
 import numpy as np
 
+from annotate.jobs.inline import run_now
 from annotate.learning.artefacts import write_scores
-from annotate.models import Import, Label, Pair, Run
+from annotate.learning.jobs import retrain
+from annotate.models import Import, Job, Label, Pair, Run
 from annotate.models.pairs import KEY_SPACE, pair_key
 from annotate.queue.audit import AUDIT_SHARE
 from annotate.resolution import settle_all
-from tests.builders import add_pairs
+from tests.builders import add_pairs, configure
 
 
 def add_audit_pairs(project, number, phrases=lambda n: (f"audited {n}", f"checked {n}")):
@@ -63,3 +65,22 @@ SHAPES = ("generalization", "url_change", "no_relationship")
 
 def relation_of(pair):
     return SHAPES[int(pair.source.removeprefix("shop item")) % 3]
+
+
+def train(project):
+    """A real run, with none of the jobs that would follow it."""
+    run_now(retrain.start(project))
+    Job.objects.filter(state="waiting").delete()
+    return project.runs.order_by("number").last()
+
+
+def teach(member, *, labels=45, audited=150):
+    """A quick, real model of `shaped` pairs. The audit labels show that it is always right on them."""
+    project = member.project
+    configure(project, preset="paper", strategy="random")
+    for pairs in (
+        add_pairs(project, [shaped(n) for n in range(labels)]),
+        add_audit_pairs(project, audited, shaped),
+    ):
+        label_all(member, pairs, [relation_of(pair) for pair in pairs], seconds=4)
+    return train(project)

@@ -1,3 +1,5 @@
+import math
+
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import path
@@ -24,6 +26,11 @@ class PromiseSerializer(serializers.Serializer[None]):
     per_relation = serializers.BooleanField(
         default=False, help_text="Require the precision of each relation, and not only of all together."
     )
+
+    def validate_precision(self, precision: float) -> float:
+        if math.isnan(precision):  # it is neither above nor below any limit
+            raise serializers.ValidationError("A valid number is required.")
+        return precision
 
 
 class ConsentSerializer(PromiseSerializer):

@@ -27,9 +27,11 @@ def score_pool(job: Job, progress: Progress) -> dict[str, int]:
 
 @job_kind("score_shard", "Score a part of the pool", Lane.LONG)
 def score_shard(job: Job, progress: Progress) -> None:
+    from annotate.autoaccept.cores import half_the_cores
     from annotate.autoaccept.scoring import score_range
 
-    score_range(job, progress)
+    with half_the_cores():
+        score_range(job, progress)
 
 
 @job_kind("undo_acceptance", "Undo auto-accept", Lane.LONG, coalesce=True)

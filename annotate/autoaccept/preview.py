@@ -20,7 +20,7 @@ def preview_acceptance(run: Run, card: Scorecard, precision: float, *, per_relat
         "precision": precision,
         "per_relation": per_relation,
         "audit": card.sample.describe(),
-        "explanation": found.explain("audit pairs"),
+        "explanation": found.explain("audit pairs", card.sample.waiting),
         "coverage": found.coverage,
         "expected_pairs": _expected_pairs(run, card, found) if found.thresholds else 0,
         "measured": found.pooled.precision,

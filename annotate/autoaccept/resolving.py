@@ -1,15 +1,15 @@
 """Giving pairs the model's resolution, and taking it away."""
 
 import time
-from collections import defaultdict
-from collections.abc import Mapping
+from functools import reduce
+from operator import or_
 
-from django.db import transaction
-from django.db.models import Case, F, PositiveSmallIntegerField, Q, When
+from django.db import connection, transaction
+from django.db.models import Case, Exists, F, OuterRef, PositiveSmallIntegerField, Q, QuerySet, Subquery, When
 
 from annotate.jobs.progress import Progress
 from annotate.learning.jobs import retrain
-from annotate.models import Pair, Project
+from annotate.models import Pair, Prediction, Project
 from annotate.models.approvals import Approval, approval_in_force
 from annotate.resolution import settle_all
 
@@ -18,28 +18,25 @@ _PAIRS_PER_RELEASE = 500
 _PAUSE_SECONDS = 0.01
 
 
-def apply_approval(approval: Approval, guesses: Mapping[int, tuple[str, float]]) -> None:
-    """Decides these pairs anew, by their relation and confidence. Call it inside a transaction."""
+def apply_approval(approval: Approval, pairs: QuerySet[Pair]) -> None:
+    """Decides these pairs anew, by their stored predictions. Call it inside a transaction."""
+    guess = Prediction.objects.filter(pair=OuterRef("pk"))
+    above = (Q(relation=name, confidence__gte=least) for name, least in approval.thresholds.items())
+    sure = Q(Exists(guess.filter(reduce(or_, above))), added_by_id__lte=approval.last_import_id)
     # A pair that an admin has sent back is waiting for people.
     open_to_model = Q(state=Pair.State.UNLABELLED, min_labels=0) | Q(origin=Pair.Origin.MODEL)
-    pairs = Pair.objects.filter(open_to_model, pk__in=guesses).select_for_update(no_key=True).order_by("id")
-    accepted: dict[str, list[int]] = defaultdict(list)
-    released = []
-    for pair_id, import_id, origin in pairs.values_list("id", "added_by_id", "origin"):
-        relation, confidence = guesses[pair_id]
-        threshold = approval.thresholds.get(relation)
-        if threshold is not None and confidence >= threshold and import_id <= approval.last_import_id:
-            accepted[relation].append(pair_id)
-        elif origin:
-            released.append(pair_id)
+    if connection.features.has_select_for_update:  # in the order of every other writer, or they may deadlock
+        list(pairs.filter(open_to_model).select_for_update(no_key=True).order_by("id").values_list("id"))
+    released = list(pairs.filter(~sure, origin=Pair.Origin.MODEL).values_list("id", flat=True))
     # What `settle` would give, in one statement. Audit pairs are still served: they measure the model.
-    vacancies = Case(
-        When(is_audit=True, then=F("vacancies")), default=0, output_field=PositiveSmallIntegerField()
+    pairs.filter(open_to_model, sure).update(
+        state=Pair.State.RESOLVED,
+        origin=Pair.Origin.MODEL,
+        relation=Subquery(guess.values("relation")),
+        vacancies=Case(
+            When(is_audit=True, then=F("vacancies")), default=0, output_field=PositiveSmallIntegerField()
+        ),
     )
-    for relation, ids in accepted.items():
-        Pair.objects.filter(pk__in=ids).update(
-            state=Pair.State.RESOLVED, origin=Pair.Origin.MODEL, relation=relation, vacancies=vacancies
-        )
     settle_all(approval.project, released, origin="")
 
 

@@ -2,6 +2,7 @@
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotate.autoaccept.resolving import apply_approval
 from annotate.bulk import insert_rows
@@ -11,58 +12,68 @@ from annotate.learning.features import featurizer
 from annotate.learning.inputs import read_pairs
 from annotate.models import Job, Pair, Prediction, Project
 from annotate.models.approvals import approval_in_force
+from classifier.model import RelationClassifier
+from classifier.pairs import Pair as Phrases
 from classifier.storage import load_model
 
-_PAIRS_PER_STEP = 1000
+PAIRS_PER_STEP = 1000
+
+#: A pair's id, relation and confidence.
+Guess = tuple[int, str, float]
 
 
 def score_range(job: Job, progress: Progress) -> None:
     """Takes the scoring's own arguments, `model`, and the ids `after` and `last`."""
     project, arguments = job.project, job.arguments
     assert project
-    if not default_storage.exists(arguments["model"]):
-        return  # the scoring has ended without this shard
-    with default_storage.open(arguments["model"]) as file:
-        model = load_model(file.read(), featurizer())
-    names = model.taxonomy.names
+    try:
+        with default_storage.open(arguments["model"]) as file:
+            model = load_model(file.read(), featurizer())
+    except FileNotFoundError:
+        raise Conflict(
+            "The scoring's model is gone: the scoring has ended, or this worker does not share the file storage."
+        ) from None
     while True:
         after = job.checkpoint.get("after", arguments["after"])
-        step = project.pairs.filter(id__gt=after, id__lte=arguments["last"]).order_by("id")[:_PAIRS_PER_STEP]
-        ids, pairs = read_pairs(step)
+        rest = project.pairs.filter(id__gt=after)
+        ids, pairs = read_pairs(rest.filter(id__lte=arguments["last"]).order_by("id")[:PAIRS_PER_STEP])
         if not ids:
             return
-        probabilities = model.predict_proba(pairs)
-        relations = [names[column] for column in probabilities.argmax(axis=1)]
-        # Thresholds come from the run's stored probabilities, which have single precision.
-        confidences = probabilities.max(axis=1).astype("float32").tolist()
-        guesses = dict(zip(ids, zip(relations, confidences, strict=True), strict=True))
+        guesses = _guess(model, ids, pairs)
+        # As a subquery: beside a condition on the state, SQLite would prefer that index to the range of ids.
+        step = Pair.objects.filter(pk__in=rest.filter(id__lte=ids[-1]).values("id"))
         with transaction.atomic():
             approval = approval_in_force(project, lock=True)
             project.refresh_from_db(fields=["relations"])
-            if not set(names).issubset(project.taxonomy.names):
+            if not set(model.taxonomy.names).issubset(project.taxonomy.names):
                 raise Conflict("The taxonomy changed during the scoring. Start again with the latest run.")
             if "approval" not in arguments:
-                _store(project, arguments["run"], _without_accepted(guesses))
+                # An accepted pair keeps the prediction that it was accepted on, which ties it to its run.
+                kept = set(step.filter(origin=Pair.Origin.MODEL).values_list("id", flat=True))
+                others = [guess for guess in guesses if guess[0] not in kept]
+                _store(project, arguments["run"], step.exclude(origin=Pair.Origin.MODEL), others)
             elif approval and approval.pk == arguments["approval"]:
-                _store(project, arguments["run"], guesses)
-                apply_approval(approval, guesses)
+                _store(project, arguments["run"], step, guesses)
+                apply_approval(approval, step)
             else:
                 return
             progress.checkpoint(after=ids[-1], done=job.checkpoint.get("done", 0) + len(ids))
 
 
-def _without_accepted(guesses: dict[int, tuple[str, float]]) -> dict[int, tuple[str, float]]:
-    """An accepted pair keeps the prediction that it was accepted on, which ties it to its run."""
-    accepted = set(Pair.objects.filter(pk__in=guesses, origin=Pair.Origin.MODEL).values_list("id", flat=True))
-    return {pair_id: guess for pair_id, guess in guesses.items() if pair_id not in accepted}
+def _guess(model: RelationClassifier, ids: list[int], pairs: list[Phrases]) -> list[Guess]:
+    probabilities = model.predict_proba(pairs)
+    relations = model.classes_[probabilities.argmax(axis=1)].tolist()
+    # Thresholds come from the run's stored probabilities, which have single precision.
+    confidences = probabilities.max(axis=1).astype("float32").tolist()
+    return list(zip(ids, relations, confidences, strict=True))
 
 
-def _store(project: Project, run_number: int, guesses: dict[int, tuple[str, float]]) -> None:
-    Prediction.objects.filter(pk__in=guesses).delete()
+def _store(project: Project, run_number: int, pairs: QuerySet[Pair], guesses: list[Guess]) -> None:
+    Prediction.objects.filter(pair__in=pairs).delete()
     insert_rows(
         Prediction,
         ["pair_id", "relation", "confidence"],
-        [(pair_id, *guess) for pair_id, guess in guesses.items()],
+        guesses,
         project_id=project.pk,
         run_number=run_number,
     )

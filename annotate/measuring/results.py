@@ -13,12 +13,16 @@ class Estimate(TypedDict):
 
 
 class Audit(TypedDict):
-    """The audit pairs behind a figure, and the part of the pool that they stand for."""
+    """The audit pairs behind a figure, and the part of the pool that they stand for.
+
+    `waiting` more will count once they, and all before them in the audit order, have an answer.
+    """
 
     n: int
     disputed: int
     skipped: int
     left_out: int
+    waiting: int
     covered_pairs: int
     uncovered_pairs: int
     last_import: str
@@ -116,7 +120,10 @@ class RelationBound(TypedDict):
 
 
 class Shortfall(TypedDict):
+    """`coverage` is what the lower precision, `supported`, would cover."""
+
     supported: float | None
+    coverage: float
     more_pairs: int | None
     disputed: int
     adjudication_could_help: bool

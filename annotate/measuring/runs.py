@@ -6,8 +6,9 @@ from annotate.measuring.details import FEWEST_PAIRS, measure_details
 from annotate.measuring.results import AuditedPair, AuditedPairs, Comparison, RelationChange, RunResults
 from annotate.measuring.sample import FOR_ACCURACY, FOR_DETAILS
 from annotate.measuring.scorecard import Scorecard, require_scorecard
-from annotate.models import Label, Member, Pair, Run
+from annotate.models import Flag, Label, Member, Pair, Run
 from annotate.people.access import note_answers_seen
+from annotate.review.guesses import guess_is_hidden
 from classifier.metrics import score_predictions
 
 
@@ -72,8 +73,10 @@ def audited_pairs(member: Member, run: Run, people: str = "", model: str = "") -
     pairs = Pair.objects.filter(pk__in=matches)
     if member.is_admin:
         labelled = Exists(Label.objects.filter(pair=OuterRef("pk"), member=member))
-        could_label = Q(label_count__lt=member.project.audit_overlap) & ~Q(labelled)
-        pairs = pairs.exclude((could_label | Q(has_disagreement=True)) & Q(blind_verdict=""))
+        flagged = Exists(Flag.objects.filter(pair=OuterRef("pk"), closed_at=None))
+        # They have had their say on these. Without the exception, a team of one would see no pair at all.
+        done = Q(labelled, ~flagged, has_disagreement=False)
+        pairs = pairs.filter(~guess_is_hidden(member.project) | done)
     note_answers_seen(member)
     shown: list[AuditedPair] = [
         {

@@ -35,6 +35,8 @@ class AuditSample:
     skipped: int = 0
     #: or they were archived, or have no answer that was given blind and still counts.
     left_out: int = 0
+    #: Pairs beyond the prefix.
+    waiting: int = 0
 
     def __len__(self) -> int:
         return len(self.answers)
@@ -45,6 +47,7 @@ class AuditSample:
             "disputed": sum(len(shares) > 1 for shares in self.answers.values()),
             "skipped": self.skipped,
             "left_out": self.left_out,
+            "waiting": self.waiting,
             "covered_pairs": self.covered_pairs,
             "uncovered_pairs": self.uncovered_pairs,
             "last_import": self.last_import,
@@ -83,11 +86,8 @@ def audit_samples(project: Project) -> list[AuditSample]:
 
 
 def _fill(sample: AuditSample, pairs: list[_AuditPair], votes: dict[int, Counter[str]], limit: int) -> None:
-    for pair in pairs:
-        if pair.key >= limit:
-            return
-        if pair.added_by_id > sample.last_import_id:
-            continue
+    sampled = [pair for pair in pairs if pair.key < limit and pair.added_by_id <= sample.last_import_id]
+    for position, pair in enumerate(sampled):
         if pair.archived_blind:
             sample.left_out += 1
         elif pair.blind_verdict:
@@ -99,6 +99,7 @@ def _fill(sample: AuditSample, pairs: list[_AuditPair], votes: dict[int, Counter
         elif pair.is_archived or pair.verdict or pair.is_labelled:
             sample.left_out += 1
         else:
+            sample.waiting = len(sampled) - position
             return
 
 

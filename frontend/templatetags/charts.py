@@ -25,7 +25,7 @@ def exact_percent(share: float) -> str:
 
 @register.filter
 def hours(amount: float) -> str:
-    return f"{max(5, 5 * round(amount * 12))} minutes" if amount < 1.5 else f"{amount:.1f} hours"
+    return f"about {max(5, 5 * round(amount * 12))} minutes" if amount < 1 else f"about {amount:.1f} hours"
 
 
 @register.filter
@@ -59,6 +59,14 @@ def segments(progress: PoolProgress) -> list[dict[str, Any]]:
             parts.append({"name": name, "title": title, "count": count, "start": start, "width": width})
             start += width
     return parts
+
+
+@register.filter
+def by_reason(absent_blocks: dict[str, str]) -> list[tuple[str, list[str]]]:
+    blocks: dict[str, list[str]] = {}
+    for block, reason in absent_blocks.items():
+        blocks.setdefault(reason, []).append(block)
+    return list(blocks.items())
 
 
 @register.filter

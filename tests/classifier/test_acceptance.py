@@ -77,9 +77,18 @@ def test_thin_evidence_says_which_precision_it_supports_and_how_many_more_pairs_
     found = accept([1] * 25)
     assert (found.shortfall.supported, found.shortfall.more_pairs) == (0.91, 30)
     assert found.explain() == (
-        "25 held-out pairs do not support 95% precision. They support 91%. About 30 more could be enough."
+        "25 held-out pairs do not support 95% precision. They support 91%, which covers 100% of them. "
+        "About 30 more could be enough."
     )
+    assert found.explain(left=30) == found.explain()
+    assert found.explain(left=12).endswith("It would take about 30 more, and there are 12 to label.")
     assert accept([1] * 25, 0.91).coverage == 1
+
+
+def test_the_offer_of_a_lower_precision_is_what_asking_for_it_gives():
+    correct = [0, *[1] * 9] * 20 + [0, 1] * 100
+    lack = accept(correct).shortfall
+    assert 0.2 < accept(correct, lack.supported).coverage == lack.coverage < 0.6
 
 
 def test_more_labels_are_not_suggested_for_a_model_that_is_often_wrong():
@@ -94,9 +103,11 @@ def test_adjudication_is_suggested_when_disputes_are_what_caps_the_precision():
     assert (found.shortfall.disputed, found.shortfall.adjudication_could_help) == (100, True)
 
 
-def test_no_labels_accept_nothing():
-    found = accept([])
-    assert (found.coverage, found.shortfall.more_pairs) == (0, 45)
+@pytest.mark.parametrize("correct", [[], [0, 1, 1]])
+def test_a_handful_of_labels_accept_nothing_and_do_not_condemn_the_model(correct):
+    found = accept(correct)
+    assert found.coverage == 0
+    assert found.explain().endswith("That takes at least 45, and usually several times as many.")
     assert found.accepts(["easy"], [1.0]).tolist() == [False]
 
 

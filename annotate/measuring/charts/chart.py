@@ -69,18 +69,26 @@ def line(x: Sequence[float], y: Sequence[float], name: str, colour: str = "accen
     }
 
 
-def band(x: Sequence[float], estimates: Sequence[Estimate]) -> Spec:
+def area(
+    x: Sequence[float], lows: Sequence[float], highs: Sequence[float], name: str, colour: str, **options: Any
+) -> Spec:
     return {
         "type": "scatter",
         "mode": "none",
         "x": [*x, *reversed(x)],
-        "y": [*(each["high"] for each in estimates), *(each["low"] for each in reversed(estimates))],
-        "name": "95% interval",
+        "y": [*highs, *reversed(lows)],
+        "name": name,
         "fill": "toself",
-        "fillcolor": "accent",
+        "fillcolor": colour,
         "opacity": 0.15,
         "hoverinfo": "skip",
+        **options,
     }
+
+
+def band(x: Sequence[float], estimates: Sequence[Estimate], **options: Any) -> Spec:
+    lows, highs = [each["low"] for each in estimates], [each["high"] for each in estimates]
+    return area(x, lows, highs, "95% interval", "accent", **options)
 
 
 def error_bars(estimates: Sequence[Estimate], scale: float = 1) -> Spec:

@@ -3,6 +3,7 @@
 from annotate.measuring.charts.chart import (
     ESTIMATE_COLUMNS,
     Chart,
+    area,
     axis,
     band,
     error_bars,
@@ -17,7 +18,7 @@ def learning_curve(curve: LearningCurve, agreement: float | None, advice: Advice
     points = curve["points"]
     labels, accuracy = [point["labels"] for point in points], [point["accuracy"] for point in points]
     traces = [
-        band(labels, accuracy),
+        band(labels, accuracy, showlegend=False),
         line(
             labels,
             [each["value"] for each in accuracy],
@@ -35,21 +36,29 @@ def learning_curve(curve: LearningCurve, agreement: float | None, advice: Advice
     end, now = labels[-1], accuracy[-1]["value"]
     if advice:
         end += advice["labels"]
-        ahead = [now, min(1, now + advice["expected"])]
-        traces.append(line([labels[-1], end], ahead, "Forecast", dash="dot"))
+        low, expected, high = (min(1, now + advice[name]) for name in ("low", "expected", "high"))
+        traces += [
+            area([labels[-1], end], [now, low], [now, high], "Range", "edge", showlegend=False),
+            line([labels[-1], end], [now, expected], "Forecast", dash="dot"),
+        ]
     if agreement is not None:
-        traces.append(line([0, max(end, 1)], [agreement] * 2, "Annotators' agreement", "muted", dash="dash"))
+        traces.append(line([0, max(end, 1)], [agreement] * 2, "Annotators agree", "muted", dash="dash"))
     audit = curve["audit"]
     scope = (
         f", which stand for the pairs imported up to {audit['last_import']}"
         if audit["uncovered_pairs"]
         else ""
     )
+    caption = (
+        f"While the line rises, labels pay. Every run is scored on the same {audit['n']:,} audit pairs{scope}, "
+        "with a 95% interval."
+    )
+    if agreement is not None:
+        caption += " At the dashed line, the model agrees with a person as often as another person does."
     return Chart(
         "learning-curve",
         "Learning curve",
-        f"Every run is scored on the same {audit['n']:,} audit pairs{scope}. While the line rises, labels pay. "
-        "Near the annotators' agreement, the model agrees with a person as often as another person does.",
+        caption,
         ("run", "labels", *ESTIMATE_COLUMNS, "annotator_agreement"),
         [(point["run"], point["labels"], *estimate_cells(point["accuracy"]), agreement) for point in points],
         {

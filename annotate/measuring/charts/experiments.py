@@ -1,7 +1,18 @@
 """The results of an ablation and of a replay."""
 
-from annotate.measuring.charts.chart import Chart, axis, bars, category_axis, error_bars, line, share_axis
+from annotate.measuring.charts.chart import (
+    Chart,
+    axis,
+    bars,
+    category_axis,
+    error_bars,
+    line,
+    literal,
+    relation_title,
+    share_axis,
+)
 from annotate.measuring.results import Reliance, Replay
+from classifier.taxonomy import Taxonomy
 
 _STRATEGY_LOOKS = (
     ("accent", "solid"),
@@ -11,12 +22,14 @@ _STRATEGY_LOOKS = (
 )
 
 
-def experiment_charts(reliance: Reliance | None, replay: Replay | None) -> dict[str, Chart]:
+def experiment_charts(
+    reliance: Reliance | None, replay: Replay | None, taxonomy: Taxonomy
+) -> dict[str, Chart]:
     charts = {}
     if reliance and reliance["ablation"]:
         charts["ablation"] = _ablation(reliance)
     if reliance and reliance["features"]:
-        charts["features"] = _features(reliance)
+        charts["features"] = _features(reliance, taxonomy)
     if replay:
         charts["replay"] = _replay(replay)
     return charts
@@ -35,7 +48,7 @@ def _ablation(reliance: Reliance) -> Chart:
     return Chart(
         "ablation",
         "Accuracy without each block",
-        f"The model is trained again on {reliance['labels']:,} labels with one block of features switched off. "
+        f"The model is trained again on {reliance['labels']:,} labels with one block of features off. "
         "Where the 95% interval crosses zero, the audit pairs cannot tell that the block matters. "
         f"n = {changes[0]['n']:,}.",
         ("block", "accuracy", "change", "low", "high", "audit_pairs"),
@@ -54,15 +67,25 @@ def _ablation(reliance: Reliance) -> Chart:
     )
 
 
-def _features(reliance: Reliance) -> Chart:
+def _features(reliance: Reliance, taxonomy: Taxonomy) -> Chart:
+    rows = reliance["features"]
+    names = [f"{relation_title(taxonomy, row['relation'])}: {literal(row['feature'])}" for row in rows]
+    trace = bars(names, [row["weight"] for row in rows], "Weight", "accent")
     return Chart(
         "features",
         "Top features by relation",
         f"The heaviest weights of the paper's linear model, trained on {reliance['labels']:,} labels. "
         "A positive weight speaks for the relation, and a negative one against it.",
         ("relation", "block", "feature", "weight"),
-        [(row["relation"], row["block"], row["feature"], row["weight"]) for row in reliance["features"]],
-        {},
+        [(row["relation"], row["block"], row["feature"], row["weight"]) for row in rows],
+        {
+            "data": [trace],
+            "layout": {
+                "xaxis": axis("Weight", zeroline=True),
+                "yaxis": category_axis(),
+                "height": 140 + 16 * len(rows),
+            },
+        },
     )
 
 

@@ -52,8 +52,8 @@ def precision_recall(details: Details, n: int, taxonomy: Taxonomy) -> Chart:
     return Chart(
         "precision-recall",
         "Precision and recall",
-        "Each relation against the rest; toward the top right is better. Double-click a name to see it alone. "
-        f"Relations with too few pairs are left out. n = {n:,}.",
+        "Each relation against the rest; toward the top right is better. "
+        f"Double-click a name to see it alone. Those with too few pairs are left out. n = {n:,}.",
         ("relation", "threshold", "recall", "precision"),
         [
             (row["relation"], row["threshold"], row["recall"], row["precision"])
@@ -114,6 +114,9 @@ def confusion(details: Details, n: int, taxonomy: Taxonomy) -> Chart:
         "texttemplate": "%{text}",
         "colorscale": [[0, "#fff"], [1, "#4a48d4"]],
         "showscale": False,
+        # Without gaps, plotly.js draws it with an inline style, which the security policy blocks.
+        "xgap": 1,
+        "ygap": 1,
     }
     return Chart(
         "confusion",

@@ -7,7 +7,7 @@ from django.urls import path
 from annotate.jobs.health import live_workers
 from annotate.measuring.dashboard import dashboard_charts, training_error
 from annotate.measuring.jobs import measure, open_dashboard
-from annotate.measuring.sample import FOR_ACCURACY
+from annotate.measuring.sample import FOR_ACCURACY, FOR_DETAILS
 from annotate.models import Job, Project
 from annotate.models.approvals import approval_in_force
 from annotate.models.projects import READERS
@@ -35,6 +35,7 @@ def dashboard(request: ProjectRequest) -> HttpResponseBase:
         "last_measuring": ended.order_by("id").last(),
         "approval": approval_in_force(project),
         "fewest_pairs": FOR_ACCURACY,
+        "pairs_for_details": FOR_DETAILS,
     }
     return render_with_charts(
         request, "frontend/model/dashboard.html", context, dashboard_charts(project, figures)

@@ -37,12 +37,13 @@ def insight(request: ProjectRequest) -> HttpResponseBase:
     context = {
         **(_try(request, form) if form.is_valid() else {}),
         "form": form,
+        "has_model": project.runs.exists(),
         "reliance": reliance,
         "replay": replay,
         "reliance_job": find_reliance.latest(project),
         "replay_job": replay_labels.latest(project),
     }
-    charts = experiment_charts(reliance and reliance.data, replay and replay.data)
+    charts = experiment_charts(reliance and reliance.data, replay and replay.data, project.taxonomy)
     return render_with_charts(request, "frontend/model/insight.html", context, charts)
 
 

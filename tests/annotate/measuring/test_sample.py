@@ -19,6 +19,7 @@ def test_the_sample_ends_at_the_first_pair_that_nobody_has_answered(project, ann
     pairs = add_audit_pairs(project, 6)
     label_all(annotator, pairs[:2] + pairs[3:], "synonym")
     assert list(sample_of(project).answers) == [pair.pk for pair in pairs[:2]]
+    assert sample_of(project).waiting == 4
     label(annotator, pairs[2], "synonym")
     assert len(sample_of(project)) == 6
 

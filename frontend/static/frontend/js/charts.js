@@ -5,6 +5,9 @@ const { Plotly } = /** @type {any} */ (window);
 /** As many as app.css has. */
 const RELATION_COLOURS = 11;
 const CONFIG = { displayModeBar: false, showTips: false, responsive: true };
+const SHORT_LEGEND = 5;
+const LEGEND_ABOVE = { orientation: "h", x: 0, y: 1, yanchor: "bottom", maxheight: 0.4 };
+const LEGEND_BESIDE = { orientation: "v", x: 1.02, y: 1, yanchor: "top", maxheight: 1 };
 
 /**
  * The stylesheet's colour of that name, as plotly.js can read it.
@@ -26,18 +29,21 @@ function colour(name, scheme) {
  * @param {string} scheme
  */
 function figureOf(chart, scheme) {
-  const axis = { gridcolor: "sunken", zerolinecolor: "edge", zeroline: false, automargin: true, title: { standoff: 8 } };
+  const axis = {
+    gridcolor: "sunken", zerolinecolor: "edge", zeroline: false, automargin: true, ticklabelstandoff: 5, title: { standoff: 8 },
+  };
+  const { data, layout } = JSON.parse(chart.querySelector("script")?.textContent ?? "");
+  const legendFitsBeside = data.length > SHORT_LEGEND && chart.clientWidth > 480;
   const look = {
     font: { family: getComputedStyle(chart).fontFamily, size: 12, color: "muted" },
     paper_bgcolor: "surface",
     plot_bgcolor: "surface",
     margin: { t: 8, r: 16, b: 8, l: 8 },
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", maxheight: 0.4, font: { size: 11 } },
+    legend: { ...(legendFitsBeside ? LEGEND_BESIDE : LEGEND_ABOVE), font: { size: 11 } },
     hoverlabel: { bgcolor: "surface", bordercolor: "edge", font: { color: "text" } },
     xaxis: axis,
     yaxis: axis,
   };
-  const { data, layout } = JSON.parse(chart.querySelector("script")?.textContent ?? "");
   // Dragging zooms with a mouse, but must scroll the page under a finger.
   const dragmode = matchMedia("(pointer: coarse)").matches ? false : "zoom";
   const figure = { data, layout: { ...layout, dragmode, uirevision: chart.id, template: { layout: look } } };
@@ -54,9 +60,10 @@ function downloadPicture(chart) {
   Object.assign(figure.layout, {
     title: { text, x: 0.02, font: { color: colour("text", "light") } },
     margin: { t: 50, r: 20, b: 20, l: 20 },
-    legend: { orientation: "v", x: 1.02, y: 1, yanchor: "top", maxheight: 1 },
+    legend: LEGEND_BESIDE,
   });
-  Plotly.downloadImage(figure, { format: "png", width: 900, height: 540, scale: 2, filename: chart.id });
+  const { height = 540 } = figure.layout;
+  Plotly.downloadImage(figure, { format: "png", width: 900, height, scale: 2, filename: chart.id });
 }
 
 export function drawCharts() {
