@@ -45,7 +45,7 @@ NOT_ARCHIVED = {
     "Summary": "computed again from the rest",
 }
 
-#: Rows get new ids when they are restored. These fields hold none, or else `restoring` renumbers them.
+#: Rows get new ids when they are restored. These fields hold none, or else `rows` renumbers them.
 CHECKED_FOR_IDS = {
     "Project": {"relations"},
     "Import": {"columns", "report", "links"},

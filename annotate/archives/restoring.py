@@ -1,35 +1,32 @@
 """Reading an archive into an empty project."""
 
 import json
-import secrets
 import zipfile
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import FieldDoesNotExist, ValidationError
-from django.core.files import File
 from django.db import DataError, IntegrityError, models, transaction
 
 from annotate import activity
 from annotate.archives.contents import ARCHIVED, MANIFEST, VERSION, archived_fields, model_named, rows_of
+from annotate.archives.rows import Restorer
 from annotate.errors import Conflict, TermkinError
 from annotate.formats import limits
 from annotate.formats.grid import batches
 from annotate.formats.zips import open_zip
+from annotate.imports.turns import Turns
 from annotate.jobs.progress import Progress
 from annotate.learning.jobs import pairs_changed
-from annotate.models import Job, Member, Pair, Project, Run
+from annotate.models import Job
 from annotate.queue.jobs import recheck_ties
 
-_BATCH_ROWS = 1_000
+_BATCH_ROWS = 2_000
 _DAMAGE = (
     *(LookupError, TypeError, ValueError, AttributeError, RecursionError, OverflowError),
     *(ValidationError, FieldDoesNotExist, IntegrityError, DataError),
 )
-#: An empty project has these already.
-_KEPT = ("Project", "Member", "Activity")
 
 
 def _lines(archive: zipfile.ZipFile, member: str) -> Iterator[Any]:
@@ -55,81 +52,6 @@ def read_manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
     return manifest
 
 
-class _Restorer:
-    def __init__(self, project: Project, archive: zipfile.ZipFile) -> None:
-        self.project, self.archive = project, archive
-        #: For each model, the new id of each old one.
-        self.ids: dict[type[models.Model], dict[int, int]] = defaultdict(dict)
-        self.settings: dict[str, Any] = {}
-        self._referred_to = {
-            f.related_model for name in ARCHIVED for f in archived_fields(name) if f.is_relation
-        }
-
-    def add(self, model: Any, fields: list[Any], rows: list[list[Any]]) -> None:
-        records = [
-            {f.attname: self._value(f, value) for f, value in zip(fields, row, strict=True)} for row in rows
-        ]
-        old_ids = [record.pop("id", None) for record in records]
-        if model is Project:
-            (self.settings,), new = records, [self.project]
-        elif model is Member:
-            new = [self._member(record) for record in records]
-        else:
-            new = [model(**record) for record in records]
-            for row in new:
-                self._restore_contents(row, fields)
-            model.objects.bulk_create(new)
-        if model in self._referred_to:
-            self.ids[model].update(zip(old_ids, (row.pk for row in new), strict=True))
-
-    def _value(self, field: Any, value: Any) -> Any:
-        if value is None:
-            return None
-        return self.ids[field.related_model][value] if field.is_relation else field.to_python(value)
-
-    def _member(self, record: dict[str, Any]) -> Member:
-        """Whoever is already in the project under the same name keeps their account and role."""
-        present = self.project.members.filter(name=record["name"]).values(
-            "id", "user_id", "role", "is_active"
-        )
-        member = Member(**record | (present.first() or {}))
-        member.save()
-        return member
-
-    def _restore_contents(self, row: Any, fields: list[Any]) -> None:
-        if isinstance(row, Pair) and row.weighed:
-            votes = [[self.ids[Member][member], relation] for member, relation in row.weighed["votes"]]
-            row.weighed["votes"] = sorted(votes)
-        for field in fields:
-            if isinstance(field, models.FileField) and (file := getattr(row, field.name)):
-                self._restore_file(file, holds_scores=isinstance(row, Run) and field.name != "model_file")
-
-    def _restore_file(self, file: Any, *, holds_scores: bool) -> None:
-        from annotate.learning.artefacts import read_scores, write_scores
-
-        member = f"files/{file.name}"
-        if member not in self.archive.NameToInfo:
-            setattr(file.instance, file.field.name, "")
-            return
-        with self.archive.open(member) as stream:
-            if holds_scores:
-                scored = read_scores(zipfile.Path(self.archive, member))  # type: ignore[arg-type]
-                new_ids = [self.ids[Pair].get(old, 0) for old in scored.pair_ids.tolist()]
-                write_scores(file, new_ids, scored.probabilities)
-            else:
-                content = File(stream)
-                content.size = self.archive.getinfo(member).file_size
-                file.save(secrets.token_hex(16), content, save=False)
-
-    def apply_settings(self) -> None:
-        project = self.project
-        name = self.settings["name"] if project.name == project.slug else project.name
-        vars(project).update(self.settings, slug=project.slug, name=name)
-        project.full_clean()
-        project.taxonomy.to_json()  # raises if it is not one
-        project.save()
-
-
 def restore(job: Job, progress: Progress, path: Path) -> str:
     """Runs inside a job, whose cleanup must call `undo_unfinished_restore`. Returns a summary."""
     project = job.project
@@ -142,10 +64,10 @@ def restore(job: Job, progress: Progress, path: Path) -> str:
     with open_zip(path) as archive:
         manifest = read_manifest(archive)
         last_ids = {
-            name: rows_of(name, project.pk).aggregate(last=models.Max("pk"))["last"] for name in _KEPT
+            name: rows_of(name, project.pk).aggregate(last=models.Max("pk"))["last"] for name in ARCHIVED
         }
         progress.checkpoint(restoring_after=last_ids)
-        restorer, done = _Restorer(project, archive), 0
+        restorer, turns, done = Restorer(project, archive), Turns(), 0
         total = sum(table["rows"] for table in manifest["tables"].values())
         try:
             for name in filter(manifest["tables"].__contains__, ARCHIVED):
@@ -153,7 +75,7 @@ def restore(job: Job, progress: Progress, path: Path) -> str:
                 fields = [model._meta.get_field(field) for field in table["fields"]]
                 for rows in batches(_lines(archive, f"{name}.jsonl"), _BATCH_ROWS):
                     progress("Restoring the project", done, total)
-                    with transaction.atomic():
+                    with turns.take():
                         restorer.add(model, fields, rows)
                     done += len(rows)
             if done != total:
@@ -176,7 +98,7 @@ def undo_unfinished_restore(job: Job) -> None:
         return
     assert job.project_id
     for name in reversed(ARCHIVED):
-        rows = rows_of(name, job.project_id).filter(pk__gt=last_ids.get(name) or 0)
+        rows = rows_of(name, job.project_id).filter(pk__gt=last_ids[name] or 0)
         file_fields = [field.name for field in archived_fields(name) if isinstance(field, models.FileField)]
         while ids := list(rows.values_list("pk", flat=True)[:_BATCH_ROWS]):
             batch = model_named(name).objects.filter(pk__in=ids)

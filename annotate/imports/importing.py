@@ -1,6 +1,5 @@
 """Importing a file. All of it is checked before any of it is written."""
 
-import time
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
@@ -16,8 +15,9 @@ from annotate.formats.solr import BOTH_WAYS, RULE_COLUMN
 from annotate.imports.classes import own_taxonomy
 from annotate.imports.options import ImportOptions
 from annotate.imports.report import Report
-from annotate.imports.staging import BATCH_ROWS, Stage
+from annotate.imports.staging import Stage
 from annotate.imports.storing import Writer, stored_ids
+from annotate.imports.turns import Turns
 from annotate.jobs.progress import Progress
 from annotate.learning.jobs import pairs_changed
 from annotate.models import Import, Job, Label, Pair, Project, Revision
@@ -26,8 +26,8 @@ from annotate.resolution import locked, settle
 from classifier.pairs import LOG_COLUMNS
 from classifier.taxonomy import Taxonomy
 
-#: Between batches, so that a waiting label gets SQLite's one write lock.
-_PAUSE_SECONDS = 0.01
+#: Few enough that writing them keeps annotators waiting for only a moment.
+BATCH_ROWS = 4_000
 
 
 def import_file(
@@ -43,25 +43,26 @@ def import_file(
     taxonomy = project.taxonomy
     if options.own_classes and not set((own := own_taxonomy(file, options)).names) <= set(taxonomy.names):
         taxonomy = own
-    with TemporaryFile() as spool:
-        stage = Stage(file, taxonomy, options, spool)
-        stage.read(progress)
+    with TemporaryFile() as scratch:
+        stage = Stage(file, taxonomy, options)
+        rows = stage.read(progress, scratch)
         limit = audit_limit(project, _newly_sampled(project, stage))
         with transaction.atomic():
             record = Import.objects.filter(job=job).first() or _begin(job, project, stage)
             report = Report(**record.report)
             writer = Writer(record, stage, report, limit)
         total, done = len(stage.keys) + len(stage.reverses), job.checkpoint.get("imported_rows", 0)
-        for batch in islice(stage.batches(), -(-done // BATCH_ROWS), None):
-            progress("Adding pairs", done, total)
-            done += len(batch)
-            with transaction.atomic():
-                Project.objects.select_for_update(no_key=True).get(pk=project.pk)  # imports take turns
-                writer.write(batch)
-                record.report = asdict(report)
-                record.save(update_fields=["pair_count", "sampled_count", "report"])
-                progress.checkpoint(imported_rows=done)
-            time.sleep(_PAUSE_SECONDS)
+        turns = Turns()
+        for batch in batches(islice(rows, done, None), BATCH_ROWS):
+            for step in writer.steps(batch):
+                with turns.take():
+                    Project.objects.select_for_update(no_key=True).get(pk=project.pk)  # imports take turns
+                    writer.write(step)
+                    record.report = asdict(report)
+                    record.save(update_fields=["pair_count", "sampled_count", "report"])
+                    done += len(step)
+                    progress("Adding pairs", done, total)
+                    progress.checkpoint(imported_rows=done)
     trim_audit_sample(project)
     with transaction.atomic():
         Import.objects.filter(pk=record.pk).update(job=None)

@@ -1,14 +1,13 @@
 """The first half of an import: read and check the whole file, and write nothing to the project."""
 
-import marshal
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import IO
 
 from annotate.errors import TermkinError
 from annotate.formats import limits
-from annotate.formats.grid import batches
 from annotate.formats.pairs import PairFile, PairRow
+from annotate.formats.spool import Spool
 from annotate.imports.classes import ClassMap
 from annotate.imports.options import ImportOptions
 from annotate.imports.report import Report, counted
@@ -22,15 +21,13 @@ Staged = tuple[int, str, str, str, str, dict[str, float] | None, dict[str, str] 
 #: Each annotator's name, with their relation.
 Votes = tuple[tuple[str, str], ...]
 
-#: Small enough that writing one keeps annotators waiting for only a moment.
-BATCH_ROWS = 4_000
 _GIVE_UP_AFTER = 1_000
 
 
 class Stage:
-    """A file's distinct rows, on disk in batches, and their votes."""
+    """A file's distinct pairs and their votes. The rows themselves wait on disk."""
 
-    def __init__(self, file: PairFile, taxonomy: Taxonomy, options: ImportOptions, spool: IO[bytes]) -> None:
+    def __init__(self, file: PairFile, taxonomy: Taxonomy, options: ImportOptions) -> None:
         self.file, self.options, self.taxonomy = file, options, taxonomy
         self.report = Report()
         #: By the key of the direction that the file gives first.
@@ -39,23 +36,16 @@ class Stage:
         self.keys: set[int] = set()
         #: The keys of rows that only repeat an earlier pair the other way round.
         self.reverses: set[int] = set()
-        self._spool = spool
         self._reversible = taxonomy.reversible
         self._relation_of = lru_cache(1000)(ClassMap(taxonomy, options).find)
         self._unknown: dict[str, int] = {}
         # Most pairs have the same few votes, and can share one copy.
         self._shared = lru_cache(10_000)(lambda votes: votes)
 
-    def read(self, progress: Progress) -> None:
-        for batch in batches(self._distinct_rows(progress), BATCH_ROWS):
-            data = marshal.dumps(batch)
-            self._spool.write(len(data).to_bytes(8) + data)
+    def read(self, progress: Progress, scratch: IO[bytes]) -> Spool[Staged]:
+        rows = Spool(scratch, self._distinct_rows(progress))
         self._refuse_if_faulty()
-
-    def batches(self) -> Iterator[list[Staged]]:
-        self._spool.seek(0)
-        while size := int.from_bytes(self._spool.read(8)):
-            yield marshal.loads(self._spool.read(size))
+        return rows
 
     def _distinct_rows(self, progress: Progress) -> Iterator[Staged]:
         report, keys, reverses = self.report, self.keys, self.reverses

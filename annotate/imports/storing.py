@@ -1,24 +1,23 @@
-"""The second half of an import: write checked rows, a batch to a transaction."""
+"""The second half of an import: write checked rows, a short step at a time."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
 from django.db import connection
+from django.db.models import Max
 
 from annotate.bulk import insert_rows
-from annotate.imports.options import UNNAMED_ANNOTATOR
+from annotate.formats.grid import batches
+from annotate.imports.merging import Merger, NewLabel, to_json
 from annotate.imports.report import Report
 from annotate.imports.staging import Stage, Staged, Votes
-from annotate.models import Import, Label, Member, Pair, Project, Revision
-from annotate.models.pairs import HUMAN_ORIGINS
-from annotate.resolution import Outcome, Resolver, Vote, locked, settle
-from classifier.pairs import reverse_log
+from annotate.models import Import, Label, Member, Pair, Project
+from annotate.resolution import Outcome, Resolver, Vote, settle
 
 _PAIR_FIELDS = ("key", "source", "target", "source_query", "target_query", "log", "extra", "is_audit")
-_DETAILS = ("source_query", "target_query", "log", "extra", "reverse_row")
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+#: Changing a stored pair takes several times as long as adding one.
+_MERGES_PER_STEP = 500
 
 
 def stored_ids(project: Project, keys: Iterable[int]) -> dict[int, int]:
@@ -37,47 +36,54 @@ def _members(project: Project, names: Iterable[str]) -> dict[str, Member]:
     return {name: known.get(name.casefold()) or project.members.create(name=name) for name in names}
 
 
-def _merge_details(pair: Pair, row: Staged) -> bool:
-    """Newer values replace older ones, and an empty cell replaces nothing. Whether the pair changed."""
-    key, _, _, source_query, target_query, log, extra = row
-    before = [getattr(pair, name) for name in _DETAILS]
-    is_reverse = key != pair.key
-    if log:
-        pair.log = {**(pair.log or {}), **(reverse_log(log) if is_reverse else log)}
-    details: dict[str, Any] = dict(pair.reverse_row or {}) if is_reverse else {"extra": pair.extra}
-    given = {
-        "source_query": source_query,
-        "target_query": target_query,
-        "extra": extra and {**(details.get("extra") or {}), **extra},
-    }
-    details.update((name, value) for name, value in given.items() if value)
-    if is_reverse:
-        pair.reverse_row = details
-    else:
-        vars(pair).update(details)
-    return before != [getattr(pair, name) for name in _DETAILS]
-
-
 class Writer:
+    """`steps` reads what the project has, with no lock. `write` takes each step, in a transaction."""
+
     def __init__(self, record: Import, stage: Stage, report: Report, audit_limit: int) -> None:
         self.record, self.stage, self.report, self.audit_limit = record, stage, report, audit_limit
         self.project = record.project
         self.members = _members(self.project, stage.annotators.values())
         self.is_blind = stage.options.random_sample
-        self.reversible = stage.taxonomy.reversible
+        self._merger = Merger(record, stage, report, self.members)
+        self._flips = (0, 1) if stage.taxonomy.reversible else (0,)
+        self._newest_id = self.project.pairs.aggregate(id=Max("id"))["id"] or 0
+        #: For the present batch: stored pairs by key, and the rows that would change nothing.
+        self._ids: dict[int, int] = {}
+        self._unchanged: set[int] = set()
 
-    def write(self, batch: list[Staged]) -> None:
-        keys = [row[0] for row in batch]
-        ids = stored_ids(self.project, [*keys, *(key ^ 1 for key in keys)] if self.reversible else keys)
-        reverses = self.stage.reverses
+    def steps(self, batch: list[Staged]) -> Iterator[list[Staged]]:
+        self._ids = stored_ids(self.project, [row[0] ^ flip for row in batch for flip in self._flips])
+        known = [row for row in batch if self._is_known(row[0])]
+        self._unchanged = self._merger.unchanged(known, self._ids) if known else set()
+        steps = -(-(len(known) - len(self._unchanged)) // _MERGES_PER_STEP)
+        return batches(batch, -(-len(batch) // max(steps, 1)))
+
+    def write(self, rows: list[Staged]) -> None:
+        self._catch_up()  # with another import, such as that of a mined log
         new, known = [], []
-        for row in batch:
-            is_known = row[0] in ids or row[0] in reverses or (self.reversible and row[0] ^ 1 in ids)
-            (known if is_known else new).append(row)
+        for row in rows:
+            (known if self._is_known(row[0]) else new).append(row)
         self._add(new)
-        if known:
-            self._merge(known)
         self.record.pair_count = self.report.pairs_added = self.record.pair_count + len(new)
+        keys = {row[0] for row in known}
+        self.report.pairs_known += len(keys - self.stage.reverses)
+        self.report.labels_known += sum(len(self.stage.votes.get(key, ())) for key in keys & self._unchanged)
+        if keys - self._unchanged:
+            labels, pairs = self._merger.merge(
+                [row for row in known if row[0] not in self._unchanged], self._ids
+            )
+            self._add_labels(labels)
+            settle(self.project, pairs)
+
+    def _is_known(self, key: int) -> bool:
+        return key in self._ids or key ^ self._flips[-1] in self._ids or key in self.stage.reverses
+
+    def _catch_up(self) -> dict[int, int]:
+        self._ids.update(
+            added := dict(self.project.pairs.filter(id__gt=self._newest_id).values_list("key", "id"))
+        )
+        self._newest_id = max(added.values(), default=self._newest_id)
+        return added
 
     def _add(self, rows: list[Staged]) -> None:
         resolver, all_votes = Resolver(self.project), self.stage.votes
@@ -101,13 +107,13 @@ class Writer:
                 target,
                 source_query,
                 target_query,
-                log and _encode(log),
-                extra and _encode(extra),
+                log and to_json(log),
+                extra and to_json(extra),
             )
             values.append(given + derived(is_sampled and key < self.audit_limit, votes))
         fields = (*_PAIR_FIELDS, *Outcome._fields)
         insert_rows(Pair, fields, values, project_id=self.project.pk, added_by_id=self.record.pk)
-        ids = stored_ids(self.project, labelled)
+        ids = self._catch_up()
         self._add_labels(
             [
                 (ids[key], self.members[name].pk, relation)
@@ -116,7 +122,7 @@ class Writer:
             ]
         )
 
-    def _add_labels(self, labels: list[tuple[int, int, str]]) -> None:
+    def _add_labels(self, labels: list[NewLabel]) -> None:
         insert_rows(
             Label,
             ("pair_id", "member_id", "relation", "blind_relation"),
@@ -127,78 +133,3 @@ class Writer:
             updated_at=self.record.created_at,
         )
         self.report.labels_added += len(labels)
-
-    def _merge(self, rows: list[Staged]) -> None:
-        keys = {row[0] ^ flip for row in rows for flip in ((0, 1) if self.reversible else (0,))}
-        ids = stored_ids(self.project, keys).values()
-        pairs = {pair.key: pair for pair in locked(Pair.objects.filter(pk__in=ids))}
-        changed, voted = {}, []
-        for row in rows:
-            pair = pairs.get(row[0]) or pairs[row[0] ^ 1]
-            self.report.pairs_known += row[0] not in self.stage.reverses
-            if _merge_details(pair, row):
-                changed[pair.pk] = pair
-            for name, relation in self.stage.votes.get(row[0], ()):
-                turned = relation if row[0] == pair.key else self.stage.taxonomy.inverse(relation)
-                voted.append((pair, self.members[name], str(turned)))
-        _save_details(changed.values())
-        if voted:
-            self._merge_labels(voted)
-
-    def _merge_labels(self, votes: list[tuple[Pair, Member, str]]) -> None:
-        stored = Label.objects.filter(pair_id__in={pair.pk for pair, _, _ in votes})
-        labels = {(label.pair_id, label.member_id): label for label in stored}
-        added, touched = [], {}
-        for pair, member, relation in votes:
-            label = labels.get((pair.pk, member.pk))
-            # An export that comes back must not turn one person's answer into a consensus of two.
-            is_echo = (
-                member.name == UNNAMED_ANNOTATOR
-                and pair.origin in HUMAN_ORIGINS
-                and pair.relation == relation
-            )
-            if label.relation == relation if label else is_echo:
-                self.report.labels_known += 1
-                continue
-            if label is None:
-                added.append((pair.pk, member.pk, relation))
-            elif label.is_imported:
-                self._change(label, relation)
-            else:
-                self.report.labels_conflicting += 1
-                self.report.note(f"{member}'s own answer for {pair} was kept.")
-            touched[pair.pk] = pair
-        self._add_labels(added)
-        settle(self.project, list(touched.values()))
-
-    def _change(self, label: Label, relation: str) -> None:
-        now = self.record.created_at
-        Revision.objects.create(
-            pair_id=label.pair_id,
-            member_id=label.member_id,
-            relation=label.relation,
-            given_at=label.updated_at,
-            replaced_at=now,
-        )
-        label.relation, label.updated_at = relation, now
-        label.save(update_fields=["relation", "updated_at"])
-        self.report.labels_changed += 1
-
-
-def _save_details(pairs: Iterable[Pair]) -> None:
-    """`bulk_update` would build a CASE over the whole batch for each column."""
-    rows = [
-        (
-            pair.source_query,
-            pair.target_query,
-            *(
-                None if value is None else _encode(value)
-                for value in (pair.log, pair.extra, pair.reverse_row)
-            ),
-            pair.pk,
-        )
-        for pair in pairs
-    ]
-    with connection.cursor() as cursor:
-        assignments = ", ".join(f"{name} = %s" for name in _DETAILS)
-        cursor.executemany(f"UPDATE {Pair._meta.db_table} SET {assignments} WHERE id = %s", rows)

@@ -3,15 +3,16 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError
 
 from annotate.errors import TermkinError
-from annotate.imports import importing, staging
+from annotate.imports import importing
 from annotate.imports.jobs import start_import
 from annotate.imports.options import ImportOptions
 from annotate.imports.storing import Writer
-from annotate.models import Job, Pair, Project, Revision
+from annotate.jobs.runner import run, take
+from annotate.models import Pair, Project, Revision
 from annotate.models.imports import Upload
 from annotate.queue.audit import audit_limit
 from annotate.resolution import settle_all
-from tests.builders import label
+from tests.builders import add_pairs, label
 from tests.files import exported, load, upload
 
 HEADER = "source,target,relation\n"
@@ -29,8 +30,7 @@ def state_of(project):
 @pytest.fixture
 def fail_at_batch(monkeypatch):
     """Batches have ten rows, and writing the given one raises, once."""
-    for module in (staging, importing):
-        monkeypatch.setattr(module, "BATCH_ROWS", 10)
+    monkeypatch.setattr(importing, "BATCH_ROWS", 10)
 
     def arrange(number, error):
         write, calls = Writer.write, iter(range(1, 100))
@@ -57,7 +57,7 @@ def test_duplicates_and_reversed_duplicates_merge_and_are_counted(project):
 
 
 def test_importing_a_file_twice_changes_nothing(project):
-    text = "source,target,relation,shop\na,b,synonym,x\nb,a,coordinate,y\na,b,,z\nc,d,,\n"
+    text = "source,target,relation,shop,frequency,reverse_frequency\na,b,synonym,x,1,3\nb,a,coordinate,y,2,4\na,b,,z\nc,d\n"
     assert load(project, text)["labels_conflicting"] == 1
     before = state_of(project)
     report = load(project, text)
@@ -151,13 +151,14 @@ def test_a_failure_while_writing_is_undone(project, fail_at_batch):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_an_import_resumes_where_its_worker_lost_the_database(project, fail_at_batch, run_jobs):
+def test_an_import_resumes_where_its_worker_lost_the_database(project, fail_at_batch):
     fail_at_batch(3, OperationalError("gone"))
     job = start_import(upload(project, HEADER + numbered(45, "synonym")), ImportOptions(), None)
-    run_jobs()
+    assert take(job)
+    run(job)
     assert project.pairs.count() == 20
-    Job.objects.filter(pk=job.pk).update(state=Job.State.WAITING)
-    run_jobs()
+    assert take(job)
+    run(job)
     record = project.imports.get()
     assert (record.pair_count, record.report["labels_added"], record.report["pairs_known"]) == (45, 45, 0)
 
@@ -178,3 +179,25 @@ def test_a_new_project_takes_foreign_classes_but_not_a_slip(db, tmp_path):
     path.write_text(HEADER + "a,b,SYN\nc,d,ANT\n")
     call_command("import_pairs", "new", path)
     assert Project.objects.get().taxonomy.names == ("ANT", "SYN")
+
+
+def test_many_changes_to_known_pairs_are_counted_once_across_steps(project, monkeypatch):
+    monkeypatch.setattr("annotate.imports.storing._MERGES_PER_STEP", 4)
+    load(project, HEADER + numbered(5, "synonym") + numbered(15, start=5))
+    report = load(project, HEADER + numbered(30, "synonym") + "t29,s29,\nt0,s0,\n")
+    counts = [report[name] for name in ("pairs_added", "pairs_known", "labels_added", "labels_known")]
+    assert counts == [10, 20, 25, 5]
+    assert len(exported(project)) == 32
+
+
+def test_a_pair_that_another_import_adds_between_two_steps_is_merged(project, monkeypatch):
+    steps = Writer.steps
+
+    def overtaken(self, batch):
+        planned = steps(self, batch)
+        add_pairs(project, [("t1", "s1")])
+        return planned
+
+    monkeypatch.setattr(Writer, "steps", overtaken)
+    assert load(project, HEADER + numbered(2, "hyponym"))["pairs_known"] == 1
+    assert exported(project) == ["t1,s1,hypernym", "s1,t1,hyponym", "s0,t0,hyponym"]
