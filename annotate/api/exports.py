@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from annotate.api.base import ProjectRoute
 from annotate.api.jobs import JobSerializer
 from annotate.archives.packing import archive
-from annotate.exports.exporting import EXPORT_FORMATS, TABLE_FORMATS, export
+from annotate.exports.exporting import EXPORT_FORMATS, TABLE_FORMATS, export, label_studio_config
 from annotate.exports.jobs import start_release
 from annotate.exports.releases import NAME_PATTERN, download_release
 from annotate.exports.rules import ENGINES, Rules
@@ -103,6 +103,13 @@ class Export(_ExportRoute):
         return export(Selection(self.project, member=self.member, **query), format).response()
 
 
+class LabelStudioConfig(_ExportRoute):
+    @extend_schema(responses=_A_FILE)
+    def get(self, request: Request) -> StreamingHttpResponse:
+        """The labelling set-up that Label Studio needs for the exported tasks."""
+        return label_studio_config(self.project).response()
+
+
 class RulesFile(_ExportRoute):
     @extend_schema(parameters=[RulesQuerySerializer], responses=_A_FILE)
     def get(self, request: Request) -> StreamingHttpResponse:
@@ -167,6 +174,11 @@ class ReleaseFile(_ExportRoute):
 
 urlpatterns = [
     path("projects/<slug:slug>/export/", Export.as_view(), name="export"),
+    path(
+        "projects/<slug:slug>/export/label-studio-config/",
+        LabelStudioConfig.as_view(),
+        name="label-studio-config",
+    ),
     path("projects/<slug:slug>/rules/", RulesFile.as_view(), name="rules"),
     path("projects/<slug:slug>/rules/report/", RulesReport.as_view(), name="rules-report"),
     path("projects/<slug:slug>/rules/changes/", RuleChanges.as_view(), name="rule-changes"),

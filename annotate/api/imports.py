@@ -1,6 +1,8 @@
+import json
 from dataclasses import asdict, fields
 from typing import Any
 
+from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema, inline_serializer
@@ -30,10 +32,19 @@ def _name(help_text: str) -> serializers.CharField:
     return serializers.CharField(required=False, max_length=limits.NAME_CHARACTERS, help_text=help_text)
 
 
+class _ObjectField(serializers.DictField):
+    def get_value(self, dictionary: Any) -> Any:
+        """Beside a file, an object is a form field that holds JSON, as OpenAPI has it."""
+        if not (isinstance(dictionary, QueryDict) and self.field_name in dictionary):
+            return super().get_value(dictionary)
+        try:
+            return json.loads(str(dictionary[str(self.field_name)]))
+        except (ValueError, RecursionError):
+            raise serializers.ValidationError({str(self.field_name): "This must be a JSON object."}) from None
+
+
 def _names(help_text: str) -> serializers.DictField:
-    return serializers.DictField(
-        child=serializers.CharField(allow_blank=True), required=False, help_text=help_text
-    )
+    return _ObjectField(child=serializers.CharField(allow_blank=True), required=False, help_text=help_text)
 
 
 def _texts() -> serializers.ListField:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from importlib.metadata import version
 
 from annotate.exports.splits import SPLITS
+from annotate.imports.report import counted
 from annotate.measuring.dashboard import read_dashboard
 from annotate.models.releases import Release
 
@@ -60,6 +61,7 @@ def data_card(
             ("model", "model-labelled; `confidence` is its probability"),
         )
     ]
+    labels = project.labels.filter(member__is_excluded=False)
     sources = project.imports.filter(pair_count__gt=0).order_by("id").values_list("name", "pair_count")
     guidelines = "\n".join(f"    {line}" for line in project.guidelines.splitlines()) or "None were written."
     return f"""\
@@ -73,8 +75,9 @@ configs:
 
 # {_plain(project.name)}, release {_plain(release.name)}
 
-{sum(counts[split] for split in splits):,} pairs of search phrases, each labelled with what the `source` is to \
-the `target` that replaced it. Made on {release.created_at:%Y-%m-%d} with Termkin {version("termkin")}.
+{counted(sum(counts[split] for split in splits), "pair")} of search phrases, each labelled with what the \
+`source` is to the `target` that replaced it.
+Made on {release.created_at:%Y-%m-%d} with Termkin {version("termkin")}.
 
 ```python
 from datasets import load_dataset
@@ -96,24 +99,22 @@ model.{"" if counts["test"] else " None had been labelled yet, so there is no te
 because the model was unsure of them.
 - A pair and its reverse are never in different splits. \
 {"No phrase is in two splits." if release.separate_phrases else "A phrase may be in several splits."}
-- {counts["left_out"]:,} resolved pairs were left out to keep the splits apart.
+- Resolved pairs that fit no split, and were left out: {counts["left_out"]:,}.
 
 ## Where the labels come from
 
 {_table(["origin", "meaning", *splits], origin_rows)}
 
-{project.labels.values("member").distinct().count():,} annotators gave {project.labels.count():,} labels, of \
-which {project.labels.filter(is_imported=True).count():,} were imported from files. Termkin cannot tell who or \
-what made an imported label.
-
+- Labels: {labels.count():,}, under {counted(labels.values("member").distinct().count(), "annotator name")}.
+- Imported from files: {labels.filter(is_imported=True).count():,}. Termkin cannot tell who or what made those.
 {_quality(release)}
 
 ## Where the pairs come from
 
 {_table(["file", "pairs"], [[_plain(name), f"{count:,}"] for name, count in sources])}
 
-Phrases and queries are as searchers typed them, and may hold personal or offensive text. Check them, and choose
-a licence, before you publish this folder.
+Phrases and queries are as searchers typed them, and may hold personal or offensive text.
+Check them, and choose a licence, before you publish this folder.
 
 ## Annotators' guidelines
 

@@ -13,6 +13,7 @@ _CONTENT_TYPES = {
     "parquet": "application/vnd.apache.parquet",
     "json": "application/json",
     "txt": "text/plain; charset=utf-8",
+    "xml": "application/xml",
     "zip": "application/zip",
 }
 

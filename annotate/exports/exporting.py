@@ -7,8 +7,10 @@ from annotate.exports.selection import Selection
 from annotate.exports.tables import Table
 from annotate.exports.tasks import tasks
 from annotate.formats.excel import check_sheet_rows
-from annotate.formats.label_studio import task_chunks
+from annotate.formats.label_studio import labelling_config, task_chunks
 from annotate.formats.writing import table_chunks
+from annotate.imports.report import counted
+from annotate.models import Project
 from annotate.people.access import note_answers_seen
 
 TABLE_FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSON Lines", "parquet": "Parquet"}
@@ -26,4 +28,20 @@ def export(selection: Selection, format: str) -> Download:
     table, count = Table(selection), selection.count()
     if format == "xlsx":
         check_sheet_rows(count)
-    return Download(f"{stem}.{format}", table_chunks(table.columns, table, format), count)
+    unscored = unscored_pairs(selection.project) if selection.what == "pairs" else 0
+    warnings = (
+        [f"{counted(unscored, 'pair')} had no prediction. Score the pool first (--score)."]
+        if unscored
+        else []
+    )
+    return Download(f"{stem}.{format}", table_chunks(table.columns, table, format), count, warnings=warnings)
+
+
+def unscored_pairs(project: Project) -> int:
+    """Retraining scores only a sample. Predictions for every pair come from scoring the pool."""
+    return project.pairs.count() - project.predictions.count()
+
+
+def label_studio_config(project: Project) -> Download:
+    config = labelling_config(project.taxonomy).encode()
+    return Download(f"{project.slug}-label-studio.xml", [config], len(project.taxonomy), "relation")

@@ -1,19 +1,26 @@
 from typing import Any
 
 from annotate.exports.releases import check_release, make_release
+from annotate.jobs.inline import run_now
 from annotate.jobs.kinds import Lane, job_kind
 from annotate.jobs.progress import Progress
+from annotate.measuring.jobs import measure
 from annotate.models import Job, Member, Project
+from annotate.quality.jobs import measure_quality
 
 
 @job_kind("release", "Make a release", Lane.LONG, serial=True)
 def release(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
     assert project
-    progress("Writing the splits")
     # A worker may have died between making it and saying so.
     made = project.releases.filter(name=job.arguments["name"]).first() if job.attempts > 1 else None
-    made = made or make_release(project, by=job.started_by, **job.arguments)
+    if made is None:
+        progress("Measuring the labels and the model for the data card")
+        for measuring in (measure_quality, measure):
+            run_now(measuring.start(project))
+        progress("Writing the splits")
+        made = make_release(project, by=job.started_by, **job.arguments)
     return {"release": made.pk, "sha256": made.sha256}
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import re
 import secrets
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -13,15 +12,12 @@ from django.db import transaction
 
 from annotate import activity
 from annotate.errors import Conflict, TermkinError
-from annotate.exports.card import data_card
 from annotate.exports.download import Download
-from annotate.exports.selection import Selection
-from annotate.exports.splits import SPLITS, Candidate, assign_splits
-from annotate.exports.tables import Row, Table
-from annotate.formats.writing import write_table
+from annotate.exports.folder import write_folder
+from annotate.exports.splits import SPLITS
 from annotate.formats.zips import zip_chunks
 from annotate.models import Member, Pair, Project
-from annotate.models.pairs import HUMAN_ORIGINS, pair_key
+from annotate.models.pairs import HUMAN_ORIGINS
 from annotate.models.releases import Release
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,59}$"
@@ -45,7 +41,11 @@ def make_release(
     )
     with TemporaryDirectory() as temporary, TemporaryFile() as packed:
         folder = Path(temporary)
-        _write_folder(release, folder)
+        write_folder(release, folder)
+        if not any(release.counts[split] for split in SPLITS):
+            raise Conflict(
+                "Only audit pairs have labels, and none is known to come from people. Label some more."
+            )
         members = ((f"{_stem(release)}/{path.name}", _chunks(path)) for path in sorted(folder.iterdir()))
         packed.writelines(zip_chunks(members))
         packed.seek(0)
@@ -74,35 +74,3 @@ def _stem(release: Release) -> str:
 def _chunks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as stream:
         yield from iter(lambda: stream.read(1 << 20), b"")
-
-
-def _write_folder(release: Release, folder: Path) -> None:
-    origins = () if release.include_model else HUMAN_ORIGINS
-    table = Table(Selection(release.project, origins=origins))
-    at = {name: position for position, name in enumerate(table.columns)}
-    # Read once, so that labels that arrive meanwhile cannot make the splits and the card disagree.
-    rows = list(table)
-    candidates = [
-        Candidate(
-            number, pair_key(*row[:2]) >> 1, *row[:2], row[at["is_audit"]], row[at["origin"]] in HUMAN_ORIGINS
-        )
-        for number, row in enumerate(rows)
-    ]
-    splits: dict[str, list[Row]] = defaultdict(list)
-    for number, split in sorted(assign_splits(candidates, separate_phrases=release.separate_phrases).items()):
-        splits[split].append(rows[number])
-    release.counts = {split: len(splits[split]) for split in SPLITS}
-    release.counts["left_out"] = len(rows) - sum(release.counts.values())
-    for split in filter(splits.get, SPLITS):  # `datasets` refuses an empty split
-        with (folder / f"{split}.parquet").open("wb") as stream:
-            write_table(stream, table.columns, splits[split], "parquet")
-
-    def tally(column: str) -> dict[str, Counter[str]]:
-        return {split: Counter(row[at[column]] for row in splits[split]) for split in SPLITS}
-
-    (folder / "README.md").write_bytes(data_card(release, tally("relation"), tally("origin")).encode())
-    sums = []
-    for path in sorted(folder.iterdir()):
-        with path.open("rb") as stream:
-            sums.append(f"{hashlib.file_digest(stream, 'sha256').hexdigest()}  {path.name}\n")
-    (folder / "SHA256SUMS").write_bytes("".join(sums).encode())

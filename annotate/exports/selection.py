@@ -12,6 +12,7 @@ from annotate.errors import TermkinError
 from annotate.formats.relations import RelationNames
 from annotate.models import Label, Member, Pair, Project
 from annotate.models.pairs import HUMAN_ORIGINS
+from annotate.review.guesses import guess_is_hidden
 
 TABLES = {"resolved": "Resolved pairs", "labels": "Raw labels", "pairs": "All pairs, with predictions"}
 
@@ -45,7 +46,7 @@ class Selection:
 
     @cached_property
     def annotator_names(self) -> dict[int, str]:
-        """An anonymous name is the same in every export, and cannot be worked out from the list of members."""
+        """An anonymous name is the same in every export, and cannot be worked out from the members."""
         names = dict(self.project.members.values_list("id", "name"))
         if not self.anonymous:
             return names
@@ -73,9 +74,7 @@ class Selection:
         """Each has the model's `guess` and `guess_confidence`, or None."""
         shown = Q(prediction__isnull=False)
         if self.member and self.member.is_admin:  # who may yet label or adjudicate these, and must be blind
-            shown &= (
-                Q(is_audit=False) | Q(origin=Pair.Origin.MODEL) | Q(origin__in=HUMAN_ORIGINS, vacancies=0)
-            )
+            shown &= ~guess_is_hidden(self.project) | Q(origin=Pair.Origin.MODEL)
         pairs = self.project.pairs.annotate(
             guess=Case(When(shown, then=F("prediction__relation"))),
             guess_confidence=Case(When(shown, then=F("prediction__confidence"))),

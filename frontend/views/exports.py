@@ -11,11 +11,10 @@ from django.urls import path
 
 from annotate.errors import TermkinError
 from annotate.exports import jobs
-from annotate.exports.exporting import EXPORT_FORMATS, export
+from annotate.exports.exporting import EXPORT_FORMATS, export, unscored_pairs
 from annotate.exports.links import RULE_RELATIONS
 from annotate.exports.rules import CHANGES, ENGINES, Rules
 from annotate.exports.selection import TABLES, Selection
-from annotate.formats.label_studio import labelling_config
 from annotate.measuring.dashboard import pool_progress
 from annotate.models import Pair, Project
 from annotate.models.projects import READERS
@@ -84,7 +83,7 @@ def tables(request: ProjectRequest) -> HttpResponseBase:
         "pair_count": pool["pairs"],
         "resolved_count": pool["resolved_by_people"] + pool["resolved_by_model"],
         "label_count": pool["labels"],
-        "config": labelling_config(project.taxonomy),
+        "unscored": unscored_pairs(project),
     }
     return render(request, "frontend/data/export.html", context)
 

@@ -5,13 +5,16 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotate.archives.packing import archive
+from annotate.autoaccept.jobs import score_pool
 from annotate.errors import TermkinError
 from annotate.exports.download import Download
-from annotate.exports.exporting import EXPORT_FORMATS, TABLE_FORMATS, export
+from annotate.exports.exporting import EXPORT_FORMATS, TABLE_FORMATS, export, label_studio_config
 from annotate.exports.rules import ENGINES, Rules
 from annotate.exports.selection import TABLES, Selection
 from annotate.imports.report import counted
+from annotate.jobs.inline import run_now
 from annotate.management.base import ProjectCommand
+from annotate.measuring.dashboard import latest_run
 from annotate.models import Pair
 from annotate.projects import get_project
 
@@ -20,6 +23,7 @@ _FORMATS = {
     **dict.fromkeys(TABLES, tuple(EXPORT_FORMATS)),
     "rules": tuple(ENGINES),
     "rule-changes": tuple(TABLE_FORMATS),
+    "label-studio-config": ("xml",),
     "archive": ("zip",),
 }
 _FILTERS = ("relations", "origins", "min_confidence", "annotators", "anonymous")
@@ -46,6 +50,7 @@ class Command(ProjectCommand):
         add("--annotator", dest="annotators", metavar="NAME", help="may be repeated", **listed)
         add("--anonymous", action="store_true", help="replace annotators' names")
         add("--include-model", action="store_true", help="rules: also relations with a precision bound")
+        add("--score", action="store_true", help="first score every pair with the latest run")
 
     def handle(
         self, *, slug: str, what: str | None, format: str | None, output: Path | None, **given: Any
@@ -68,11 +73,17 @@ class Command(ProjectCommand):
         project, filters = get_project(slug), {name: given[name] for name in _FILTERS}
         if not 0 <= (filters["min_confidence"] or 0) <= 1:
             raise TermkinError("--min-confidence is between 0 and 1, such as 0.9.")
+        if given["include_model"] and not what.startswith("rule"):
+            raise TermkinError("--include-model applies only to --what rules and rule-changes.")
+        if given["score"]:
+            run_now(score_pool.start(project, run=latest_run(project).number), self.progress)
         if what in TABLES:
             return export(Selection(project, what, **filters), format)
         if any(filters.values()):
             raise TermkinError(f"Filters and --anonymous apply only to --what {', '.join(TABLES)}.")
         if what == "archive":
             return archive(project)
+        if what == "label-studio-config":
+            return label_studio_config(project)
         rules = Rules(project, include_model=given["include_model"])
         return rules.download(format) if what == "rules" else rules.download_changes(format)
