@@ -96,7 +96,7 @@ class Acceptance:
         if not lack.more_pairs and self.held_out < 2 * (fewest := pairs_needed(self.precision)):
             sentences.append(f"That takes at least {fewest:,}, and usually several times as many.")
         elif not lack.more_pairs:
-            sentences.append("More are unlikely to help: the model disagrees with these labels too often.")
+            sentences.append("More are unlikely to help while the model and the labels differ this often.")
         elif left is not None and lack.more_pairs > left:
             sentences.append(
                 f"It would take about {lack.more_pairs:,} more, and there are {left:,} to label."

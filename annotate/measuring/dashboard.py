@@ -19,7 +19,7 @@ from annotate.models import Job, Project, Run, Summary
 from annotate.quality.snapshots import headline, present_basis
 
 #: The number is the version of `Measurements`. A summary of another version is computed again.
-_SUMMARY = "measurements-1"
+_SUMMARY = "measurements-2"
 
 
 class AgreementFigure(TypedDict):

@@ -3,11 +3,10 @@
 import numpy as np
 
 from annotate.measuring.results import CoveragePoint, Details, PrecisionRecallPoint, RelationRow
+from annotate.measuring.sample import FOR_A_PART
 from annotate.measuring.scorecard import Scorecard, share_estimate
 from classifier import metrics
 
-#: A relation, a bin or a point on a curve needs this many pairs to be shown.
-FEWEST_PAIRS = 5
 _POINTS_PER_CURVE = 100
 
 
@@ -34,21 +33,21 @@ def measure_details(card: Scorecard) -> Details:
         "reliability": [
             {"confidence": tenth.confidence, "accuracy": share_estimate(tenth.accuracy, tenth.n)}
             for tenth in metrics.reliability_bins(*rows)
-            if tenth.n >= FEWEST_PAIRS
+            if tenth.n >= FOR_A_PART
         ],
         "coverage": _coverage(metrics.accuracy_by_coverage(*rows), len(card.sample)),
     }
 
 
 def _relation_row(scores: metrics.RelationScores, predicted: int) -> RelationRow:
-    enough = scores.n >= FEWEST_PAIRS
+    enough = scores.n >= FOR_A_PART
     return {
         "relation": scores.relation,
         "n": scores.n,
         "share": scores.share,
         "max_f1": scores.max_f1 if enough else None,
         "auc": scores.auc if enough else None,
-        "precision": scores.precision if predicted >= FEWEST_PAIRS else None,
+        "precision": scores.precision if predicted >= FOR_A_PART else None,
         "recall": scores.recall if enough else None,
     }
 
@@ -78,5 +77,5 @@ def _coverage(curve: metrics.CoverageCurve, n: int) -> list[CoveragePoint]:
             "coverage": float(curve.coverage[step]),
             "accuracy": share_estimate(float(curve.accuracy[step]), float(curve.coverage[step]) * n),
         }
-        for step in _thinned(np.flatnonzero(curve.coverage * n >= 2 * FEWEST_PAIRS))
+        for step in _thinned(np.flatnonzero(curve.coverage * n >= 2 * FOR_A_PART))
     ]

@@ -2,9 +2,9 @@
 
 from django.db.models import Exists, OuterRef, Q
 
-from annotate.measuring.details import FEWEST_PAIRS, measure_details
+from annotate.measuring.details import measure_details
 from annotate.measuring.results import AuditedPair, AuditedPairs, Comparison, RelationChange, RunResults
-from annotate.measuring.sample import FOR_ACCURACY, FOR_DETAILS
+from annotate.measuring.sample import FOR_A_PART, FOR_ACCURACY, FOR_DETAILS
 from annotate.measuring.scorecard import Scorecard, require_scorecard
 from annotate.models import Flag, Label, Member, Pair, Run
 from annotate.people.access import note_answers_seen
@@ -56,7 +56,7 @@ def _relation_changes(before: Scorecard, after: Scorecard) -> list[RelationChang
             "second_f1": row.f1 or 0,
         }
         for row in score_predictions(*after.weighted_rows()).relations
-        if row.n >= FEWEST_PAIRS
+        if row.n >= FOR_A_PART
     ]
 
 

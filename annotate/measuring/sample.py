@@ -19,6 +19,8 @@ from annotate.queue.audit import audit_limit
 FOR_ACCURACY = 30
 #: Figures by relation or by confidence split the sample, and so need more.
 FOR_DETAILS = 100
+#: A relation, a bin or a point on a curve needs this many pairs to be shown.
+FOR_A_PART = 5
 
 
 @dataclass

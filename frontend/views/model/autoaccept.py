@@ -9,6 +9,7 @@ from annotate.autoaccept import approvals
 from annotate.autoaccept.jobs import score_pool, undo_acceptance
 from annotate.errors import TermkinError
 from annotate.measuring.progress import pool_progress
+from annotate.measuring.sample import FOR_A_PART
 from annotate.models.approvals import DEFAULT_PRECISION, PRECISIONS, approval_in_force
 from annotate.models.projects import ADMINS, READERS
 from frontend.pages import ProjectRequest, project_page, showing_errors
@@ -43,6 +44,7 @@ def auto_accept(request: ProjectRequest) -> HttpResponse:
         "form": form,
         "run": run,
         "preview": preview,
+        "fewest_pairs": FOR_A_PART,
         "approval": approval_in_force(project),
         "progress": pool_progress(project),
         "job": project.jobs.filter(kind__in=[score_pool.name, undo_acceptance.name]).order_by("id").last(),

@@ -29,10 +29,13 @@ def runs(request: ProjectRequest) -> HttpResponse:
     project = request.project
     page = Paginator(project.runs.order_by("-number"), _RUNS_PER_PAGE).get_page(request.GET.get("page"))
     samples, training = audit_samples(project), retrain.latest(project)
+    numbers = list(project.runs.order_by("-number").values_list("number", "label_count"))
     context = {
         "page": page,
         "rows": [(run, card.accuracy if (card := score_run(run, samples)) else None) for run in page],
-        "numbers": list(project.runs.order_by("-number").values_list("number", "label_count")),
+        "numbers": numbers,
+        # Neighbouring runs hardly differ, so the comparison offered is with half the labels.
+        "earlier": next((number for number, labels in numbers[1:] if 2 * labels <= numbers[0][1]), 1),
         # Automatic runs come too often to reload the page for.
         "training": training if training and (training.started_by_id or training.error) else None,
     }
