@@ -17,7 +17,7 @@ def voted(team, *relations, audit=False, phrases=None):
 
 
 def many_voted(team, rows, *, audit=False, **fields):
-    """A pair for each row of relations, where None is no answer. It writes the labels directly, to be quick."""
+    """A pair for each row of relations, where None is no answer. It bypasses the queue, to be quick."""
     project = team[0].project
     pairs = add_pairs(project, len(rows), audit=audit)
     labels = project.labels.model

@@ -7,11 +7,12 @@ from annotate.jobs.kinds import Lane, job_kind
 from annotate.jobs.progress import Progress
 from annotate.models import Job, Member
 from annotate.review.decisions import PAIRS_PER_TRANSACTION, Order, announce_all, decide_all
-from annotate.review.search import find_pairs
 
 
 @job_kind("decide", "Change the matching pairs", Lane.LONG, serial=True)
 def decide_matching(job: Job, progress: Progress) -> dict[str, int]:
+    from annotate.review.search import find_pairs  # it loads the REST framework, which commands do without
+
     admin, order = job.started_by, Order(**job.arguments["order"])
     assert admin
     progress("Finding the pairs")

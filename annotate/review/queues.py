@@ -48,14 +48,16 @@ class ReviewQueues:
             start = self._ranked.index(after) + 1 if after in self._ranked else 0
             ids = [pair_id for pair_id in self._ranked[start:] if pair_id in self.suspects][:count]
         else:
-            column = "pair_id" if queue == "flags" else "id"
-            ids = list(self._ids(queue).filter(**{f"{column}__gt": after}).order_by(column)[:count])
+            # Adding zero makes the planner sort the queue, and not walk through every pair in id order.
+            rest = self._ids(queue).alias(place=F("id") + 0).filter(place__gt=after)
+            ids = list(rest.order_by("place")[:count])
         pairs = as_shown(self.project, Pair.objects.select_related("evidence")).in_bulk(ids)
         return [pairs[pair_id] for pair_id in ids]
 
     def _ids(self, queue: str) -> QuerySet[Any, int]:
         if queue == "flags":
-            return self.project.flags.filter(closed_at=None).values_list("pair_id", flat=True).distinct()
+            flagged = self.project.flags.filter(closed_at=None).values("pair_id")
+            return Pair.objects.filter(pk__in=flagged).values_list("id", flat=True)
         if queue == "ties":
             return self.project.pairs.filter(state=Pair.State.REVIEW).values_list("id", flat=True)
         splits = self.project.pairs.filter(

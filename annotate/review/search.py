@@ -1,17 +1,21 @@
 """Finding pairs. The pairs page, its route and bulk actions all take this one filter."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from operator import or_
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db import connection
+from django.db.models import F, Q, QuerySet
 from rest_framework import serializers
 
-from annotate.models import Pair, Project
+from annotate.models import Pair, Prediction, Project
 from annotate.models.pairs import MAX_PHRASE_LENGTH
 from annotate.quality import snapshots
 from annotate.review.guesses import guess_is_hidden, resolution_is_hidden
 
 MAX_ID = 2**63 - 1
+_RARE = 5000
 
 _COLUMNS = {
     "state": "state",
@@ -91,22 +95,37 @@ def find_pairs(project: Project, filters: Mapping[str, Any]) -> QuerySet[Pair]:
     if "flagged" in given:
         flagged = Q(pk__in=project.flags.filter(closed_at=None).values("pair_id"))
         pairs = pairs.filter(flagged if given["flagged"] else ~flagged)
-    if guessed := {
-        f"prediction__{c}": given[name] for name, c in _PREDICTION_COLUMNS.items() if name in given
-    }:
-        pairs = pairs.filter(**guessed).exclude(guess_is_hidden(project))
+    if guessed := {column: given[name] for name, column in _PREDICTION_COLUMNS.items() if name in given}:
+        pairs = pairs.filter(_predicted(project, guessed)).exclude(guess_is_hidden(project))
     if "confused" in given:
         pairs = pairs.filter(pk__in=_confused(project, given["confused"], bool(given.get("audit"))))
     return pairs
 
 
 def _containing(text: str) -> Q:
-    # SQLite ignores the letter case of ASCII only, so other scripts are tried in the usual cases.
-    spellings = {text} if text.isascii() else {text, text.lower(), text.upper(), text.title()}
-    found = Q()
-    for spelling in sorted(spellings):
-        found |= Q(source__icontains=spelling) | Q(target__icontains=spelling)
-    return found
+    """SQLite ignores the letter case of ASCII only, so there other scripts are tried in the usual cases."""
+
+    def any_of(spellings: Iterable[str]) -> Q:
+        return reduce(or_, (Q(source__icontains=s) | Q(target__icontains=s) for s in sorted(spellings)), Q())
+
+    if text.isascii() or connection.vendor != "sqlite":
+        return any_of([text])
+    cases = {case.encode().lower().decode() for case in (text, text.lower(), text.upper(), text.title())}
+    # Every comparison is paid for a million times, and one with the first word's tail rules out two cases.
+    tail = text.lower().split()[0][1:]
+    alike = {case for case in cases if tail in case}
+    return any_of([tail]) & any_of(alike) | any_of(cases - alike) if len(alike) > 1 else any_of(cases)
+
+
+def _predicted(project: Project, conditions: Mapping[str, Any]) -> Q:
+    """A join fills a page at once if matches are common, but looks up every pair if they are rare."""
+    # Adding zero keeps the planner off the confidence index, which would visit the rows at random.
+    rows = Prediction.objects.alias(owner=F("project") + 0, score=F("confidence") + 0)
+    scanned = {name.replace("confidence", "score"): value for name, value in conditions.items()}
+    ids = list(rows.filter(owner=project.pk, **scanned).values_list("pk", flat=True)[: _RARE + 1])
+    if len(ids) <= _RARE:
+        return Q(pk__in=ids)
+    return Q(**{f"prediction__{name}": value for name, value in conditions.items()})
 
 
 def _confused(project: Project, relations: list[str], audit: bool) -> list[int]:

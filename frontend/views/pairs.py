@@ -23,7 +23,7 @@ from frontend.pages import ProjectRequest, project_page, showing_errors
 
 PAGE_SIZE = 50
 #: Counting every match would cost as much as the search itself, so it stops this far past the page's start.
-COUNTED = 10_000
+COUNTED = 1000
 _LAST_PAGE = 10**7
 
 _MORE_FILTERS = {"origin", "said", "guess", "min_confidence", "max_confidence", "flagged", "audit", "gold"}

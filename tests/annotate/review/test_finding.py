@@ -3,6 +3,7 @@
 import pytest
 
 from annotate.queue.answers import flag
+from annotate.review import search
 from annotate.review.decisions import Order, decide
 from annotate.review.guesses import as_shown
 from annotate.review.queues import QUEUES, ReviewQueues
@@ -73,7 +74,9 @@ def test_suspects_continue_in_rank_order_after_one_that_has_been_decided(project
     assert ReviewQueues(project).next_pairs("suspects", ranked[1].pk, 10) == ranked[2:]
 
 
-def test_each_filter_finds_its_pairs(project, team, pairs):
+@pytest.mark.parametrize("rare", [0, 10])
+def test_each_filter_finds_its_pairs(project, team, pairs, monkeypatch, rare):
+    monkeypatch.setattr(search, "_RARE", rare)
     first, second, _ = (member.pk for member in team)
     for filters, expected in [
         ({}, "tie split single flagged gold"),
@@ -98,6 +101,12 @@ def test_each_filter_finds_its_pairs(project, team, pairs):
     ]:
         found = find_pairs(project, filters).order_by("id").values_list("source", flat=True)
         assert " ".join(found) == expected, filters
+
+
+@pytest.mark.parametrize("typed", ["ёжик б", "ЁЖИК Б", "Ёжик б", "ё", "CAFÉ"])
+def test_text_is_found_in_its_usual_letter_cases_in_any_script(project, typed):
+    add_pairs(project, [("ёжик б", "café"), ("Café", "Ёжик Б"), ("ЁЖИК Б", "CAFÉ"), ("мужик б", "cafe")])
+    assert find_pairs(project, {"q": typed}).count() == 3
 
 
 def test_no_column_or_filter_gives_away_the_guess_for_an_unsettled_audit_pair(project, admin, team):
