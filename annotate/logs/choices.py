@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from annotate.errors import TermkinError
-from annotate.formats.text import detect_encoding, open_text
+from annotate.formats.text import open_text
 from mining.logs.options import DATE_ORDERS, ROLES, LogError, Options
 
 __all__ = ["DATE_ORDERS", "HELP", "MAX_FILES", "MAX_UPLOAD_BYTES", "Choices"]
@@ -52,8 +52,7 @@ class Choices:
         except LogError as error:
             raise TermkinError(str(error)) from error
         if choices.encoding:
-            with open_text(Path(os.devnull), choices.encoding):
-                pass
+            choices.encoding_of(Path(os.devnull))
         return choices
 
     def options(self, memory_mb: int = Options.memory_mb) -> Options:
@@ -68,7 +67,5 @@ class Choices:
         )
 
     def encoding_of(self, path: Path) -> str:
-        try:
-            return self.encoding or detect_encoding(path)
-        except TermkinError as error:
-            raise LogError(str(error)) from error  # so that the message gains the file's name
+        with open_text(path, self.encoding) as stream:
+            return stream.encoding

@@ -10,12 +10,13 @@ from typing import Any
 import duckdb
 
 from mining.logs import sql
+from mining.logs.alignment import align
 from mining.logs.features import describe_pairs
 from mining.logs.options import LogError, Options
 from mining.logs.reformulations import find_reformulations, has_coarse_times
 from mining.logs.report import Report
 from mining.logs.searches import Log, load_logs
-from mining.logs.segments import align, measure_bonds
+from mining.logs.segments import measure_bonds
 from mining.logs.significance import critical_llr, score_candidates
 from mining.logs.unpacking import EncodingOf
 
@@ -39,14 +40,15 @@ def _shared(report: Report) -> str:
 
 
 def _significant(report: Report) -> str:
-    return f"{_shared(report)} AND is_strong AND llr >= {report.critical_llr}"
+    # The chi-squared approximation fails for a single user, whose one rewrite of two rare phrases would pass.
+    return f"{_shared(report)} AND users > 1 AND is_strong AND llr >= {report.critical_llr}"
 
 
 @contextmanager
 def mine(
     logs: Sequence[Log],
     options: Options,
-    encoding_of: EncodingOf = lambda path: "utf-8",
+    encoding_of: EncodingOf = lambda path: "utf-8-sig",
     progress: Progress = lambda step, report: None,
     scratch: Path | None = None,
 ) -> Iterator[Mined]:

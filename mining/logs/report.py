@@ -38,6 +38,7 @@ class FileReport:
     roles: list[str]
     rows: int
     unusable: list[Unusable]
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,12 @@ class Report:
             f"{file.name} has no times or positions, so its rows were taken in the order of the file."
             for file in self.files
             if not {"time", "position"} & set(file.roles)
+        ]
+        # One damaged byte is enough to make a log in UTF-8 look like this.
+        notes += [
+            f"{file.name} was read as Windows-1252. If accents look wrong, name its encoding, such as utf-8."
+            for file in self.files
+            if file.encoding == "cp1252"
         ]
         if self.coarse_times:
             notes.append(

@@ -145,4 +145,5 @@ def _describe(database: Database, log: Log, table: Table, start: int) -> FileRep
         roles=[role for role in limits.ROLES if role in table.roles],
         rows=sum(rows for _, rows, _ in tally),
         unusable=[Unusable(cause, rows, first) for cause, rows, first in tally if cause],
+        encoding=table.encoding,
     )

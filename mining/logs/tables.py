@@ -13,7 +13,7 @@ from mining.logs import options as limits
 from mining.logs.layout import find_roles, require_roles
 from mining.logs.options import LogError
 from mining.logs.sql import Database, identifier, literal, one_row
-from mining.logs.unpacking import NO_SEPARATOR, EncodingOf, check_size, copy_lines, is_parquet, open_log
+from mining.logs.unpacking import NO_SEPARATOR, EncodingOf, check_size, copy_lines, is_parquet
 
 _SEPARATORS = "\t,;|"
 _HEADER_SEARCH_LINES = 50
@@ -33,16 +33,17 @@ class Table:
     malformed: str = "false"
     #: The number that a person would give the first of `rows`.
     first_row: int = 1
+    encoding: str | None = None
 
 
 def open_table(database: Database, path: Path, columns: Mapping[str, str], encoding_of: EncodingOf) -> Table:
     """`path` is in a scratch folder, where a copy of it may be written."""
     if is_parquet(path):
         return _parquet(database, path, columns)
-    with open_log(path, encoding_of(path)) as stream:
-        start = stream.tell()
+    # A few damaged bytes spoil their own rows, not the whole log.
+    with path.open(encoding=encoding_of(path), errors="replace") as stream:
         head = [stream.readline(limits.MAX_LINE_CHARACTERS) for _ in range(_HEADER_SEARCH_LINES)]
-        stream.seek(start)
+        stream.seek(0)
         text = "".join(head).strip()
         if not text:
             raise LogError("The file is empty.")
@@ -108,6 +109,7 @@ def _delimited(stream: TextIO, head: list[str], copy: Path, columns: Mapping[str
         malformed=f"""CASE WHEN len(cells) > {len(names)}
             THEN trim(array_to_string(cells[{len(names) + 1}:], ''), ' "') <> '' END""",
         first_row=skipped + 1,
+        encoding=stream.encoding,
     )
 
 
@@ -147,6 +149,7 @@ def _json_lines(stream: TextIO, copy: Path, columns: Mapping[str, str]) -> Table
         roles={role: f"cells[{index + 1}]" for index, role in enumerate(roles)},
         blank="coalesce(trim(line, ' \t'), '') = ''",
         malformed="cells IS NULL",
+        encoding=stream.encoding,
     )
 
 

@@ -11,7 +11,7 @@ from typing import TextIO
 from mining.logs import options as limits
 from mining.logs.options import LogError
 
-#: Gives the name of a text file's encoding.
+#: Gives the codec that reads a text file and takes off its byte-order mark.
 EncodingOf = Callable[[Path], str]
 
 #: Never part of a copied line, so a scan that splits on it returns lines whole.
@@ -74,14 +74,6 @@ def _gunzip(packed: Path, plain: Path) -> Path:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise LogError(f"The gzip file is damaged or cut short ({error}).") from error
     return plain
-
-
-def open_log(path: Path, encoding: str) -> TextIO:
-    """The text past any byte-order mark. A few damaged bytes spoil their own rows, not the whole log."""
-    stream = path.open(encoding=encoding, errors="replace")
-    if stream.read(1) != "\ufeff":
-        stream.seek(0)
-    return stream
 
 
 def _blocks(stream: TextIO) -> Iterator[str]:

@@ -130,6 +130,11 @@ def test_damaged_bytes_far_into_a_log_spoil_only_their_row(tmp_path):
     assert (frequencies(result), result.unusable) == (EXPECTED, {"bad_text": 1})
 
 
+def test_the_report_says_when_a_log_was_not_read_as_utf_8(tmp_path):
+    assert "Windows-1252" in mine_logs(tmp_path, CLEAN.encode("cp1252")).report.notes()[0]
+    assert mine_logs(tmp_path, CLEAN).report.notes() == []
+
+
 def test_ubi_rows_without_a_client_or_time_and_keystrokes_are_left_out(tmp_path):
     odd = [{"user_query": "a", "timestamp": str(START)}, {"user_query": "a", "client_id": "c"}]
     keystrokes = [ubi(*row) | {"application": "type-ahead"} for row in rewritten("te", "ten", 4)]

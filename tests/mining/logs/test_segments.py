@@ -58,3 +58,10 @@ def test_a_rewrite_in_several_contexts_is_one_pair(tmp_path, pair):
 )
 def test_a_change_of_two_segments_gives_no_pair(tmp_path, first, second):
     assert pairs_of(tmp_path, rewritten(first, second, 5, ("{}",))) == set()
+
+
+@pytest.mark.parametrize(("users", "is_found"), [(9, False), (10, True)])
+def test_two_common_words_are_a_segment_if_many_users_exchange_them_together(tmp_path, users, is_found):
+    common = [row for word in ("free", "games") for _ in range(400) for row in visit(word)]
+    pairs = pairs_of(tmp_path, common + rewritten("free games", "arcade", users, ("{}",)))
+    assert pairs == ({("free games", "arcade")} if is_found else set())

@@ -56,8 +56,13 @@ def test_a_bot_that_repeats_a_rewrite_is_one_user(tmp_path):
         for row in visit("tent", "casino", f"tent {day:%j}", f"casino {day:%j}", user="bot", at=day)
     ]
     rows = chatter(100) + bot
-    assert mine_logs(tmp_path, rows).pairs == {}
+    assert mine_logs(tmp_path, rows, min_users=1).pairs == {}
     assert mine_logs(tmp_path, rows, min_users=1, keep_candidates=True).pairs["tent", "casino"]["llr"] < 12
+
+
+def test_one_users_rewrite_is_never_significant_however_rare_its_phrases(tmp_path):
+    report = mine_logs(tmp_path, chatter(50), min_users=1).report
+    assert (report.shared, report.significant) == (50, 0)
 
 
 def test_a_bot_cannot_make_chance_pairs_significant_by_swelling_the_total(tmp_path):
