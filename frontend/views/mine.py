@@ -2,8 +2,9 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.core.files import File
 from django.core.paginator import Paginator
-from django.http import FileResponse, HttpResponse
+from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
@@ -104,9 +105,15 @@ def forget(request: ProjectRequest, mining_id: int) -> HttpResponse:
     return redirect("mine", request.project.slug)
 
 
-@project_page(ADMINS)
-def sample(request: ProjectRequest) -> FileResponse:
-    return FileResponse((settings.TERMKIN_FIXTURES / "demo-log.csv").open("rb"), as_attachment=True)
+@project_page(ADMINS, ["GET", "POST"])
+def sample(request: ProjectRequest) -> HttpResponseBase:
+    """The demo's log, to download or to mine."""
+    log = settings.TERMKIN_FIXTURES / "demo-log.csv"
+    if request.method != "POST":
+        return FileResponse(log.open("rb"), as_attachment=True)
+    with log.open("rb") as stream:
+        mining = start_mining(request.project, request.member, [File(stream)], Choices())
+    return redirect("mine-result", request.project.slug, mining.pk)
 
 
 urlpatterns = [

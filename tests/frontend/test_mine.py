@@ -2,6 +2,7 @@ from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
 from annotate.models.logs import Mining
+from tests.builders import configure
 from tests.mining.logs.helpers import BY_CHANCE
 
 MINE = "/projects/shop/mine/"
@@ -15,6 +16,16 @@ def test_the_sample_log_becomes_pairs(admin, as_member, run_jobs):
     page = client.get(result).text
     assert "Added 37 pairs" in page and "12 rows left out: no query" in page
     assert "&lt;b&gt;.csv" in client.get(MINE).text
+
+
+def test_only_the_demo_offers_to_mine_its_invented_log(admin, as_member, run_jobs):
+    client = as_member(admin)
+    assert "Mine the demo" not in client.get(MINE).text
+    configure(admin.project, slug="demo")
+    assert "Mine the demo" in client.get("/projects/demo/mine/").text
+    result = client.post("/projects/demo/mine/sample/").url
+    run_jobs()
+    assert "Added 37 pairs" in client.get(result).text
 
 
 def test_after_a_failure_the_form_comes_back_with_its_options(admin, as_member, run_jobs):
