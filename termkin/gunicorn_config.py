@@ -1,5 +1,6 @@
 """Settings for `gunicorn --config python:termkin.gunicorn_config`."""
 
+import sys
 from typing import Any
 
 from termkin.orphans import stop_with_supervisor
@@ -17,4 +18,6 @@ control_socket_disable = True
 
 
 def when_ready(server: Any) -> None:
+    # A thread that holds the database's write lock must not wait 5 ms for the interpreter after each query.
+    sys.setswitchinterval(0.0005)
     stop_with_supervisor()

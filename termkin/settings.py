@@ -129,7 +129,7 @@ USE_I18N = False
 # Storage
 
 _embedded: dict[str, Any] = {
-    "ENGINE": "django.db.backends.sqlite3",
+    "ENGINE": "termkin.sqlite",
     "NAME": TERMKIN_HOME / "termkin.sqlite3",
     "OPTIONS": {
         "transaction_mode": "IMMEDIATE",

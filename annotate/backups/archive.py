@@ -17,7 +17,7 @@ from django.core.exceptions import SuspiciousFileOperation
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from annotate.backups.databases import load_snapshot, save_snapshot
+from annotate.backups.databases import DamagedSnapshot, load_snapshot, save_snapshot
 from annotate.errors import TermkinError
 from annotate.models import Project, User
 
@@ -64,7 +64,7 @@ def restore_backup(path: Path) -> None:
                 if member.startswith(_FILES) and not member.endswith("/"):
                     _restore_file(archive, member)
             load_snapshot(snapshot)
-    except (zipfile.BadZipFile, zlib.error, SuspiciousFileOperation) as error:
+    except (zipfile.BadZipFile, zlib.error, SuspiciousFileOperation, DamagedSnapshot) as error:
         raise TermkinError(f"{path} is damaged, or is not a Termkin backup: {error}.") from error
 
 

@@ -18,6 +18,10 @@ from annotate.errors import TermkinError
 _ROWS_PER_INSERT = 2000
 
 
+class DamagedSnapshot(Exception):
+    pass
+
+
 class Schema(Enum):
     EMPTY = auto()
     OLDER = auto()
@@ -55,12 +59,21 @@ def save_snapshot(path: Path) -> None:
 
 def load_snapshot(path: Path) -> None:
     """Upgrades the snapshot to this release, then replaces the database's content with it, or not at all."""
+    _verify(path)
     with _migrated(path) as snapshot_alias:
         if connection.vendor == "sqlite":
             connection.ensure_connection()
             connections[snapshot_alias].connection.backup(connection.connection)
         else:
             _copy_rows(snapshot_alias, DEFAULT_DB_ALIAS)
+
+
+def _verify(path: Path) -> None:
+    try:
+        with closing(sqlite3.connect(path)) as snapshot:
+            snapshot.execute("SELECT count(*) FROM django_migrations")
+    except sqlite3.DatabaseError as error:
+        raise DamagedSnapshot(error) from error
 
 
 @contextmanager

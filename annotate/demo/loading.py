@@ -37,7 +37,7 @@ def load_demo(say: Callable[[str], None]) -> None:
     for name in HABITS:
         add_member(project, find_or_create_user(name), Role.ANNOTATOR, actor=None)
     now = timezone.now()
-    team = SimulatedTeam(project, seed=0)
-    team.work(12, 10, audit=True, since=now - timedelta(days=6), until=now - timedelta(days=1))
+    team = SimulatedTeam(project, HABITS, seed=0)
+    team.work(15, 10, audit=True, since=now - timedelta(days=6), until=now - timedelta(days=1))
     search_demo_documents(project)
     play_demo.start(project)

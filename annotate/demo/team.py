@@ -1,5 +1,6 @@
 """Simulated annotators. They repeat the demo file's model-made labels, each with mistakes of their own."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from pathlib import Path
 from random import Random
@@ -14,9 +15,11 @@ from annotate.queue.claims import claim_pairs
 #: For each: how often they slip, and how often they read a directed relation backwards.
 HABITS = {
     "simulated-careful": (0.03, 0.02),
-    "simulated-average": (0.07, 0.08),
+    "simulated-average": (0.05, 0.06),
     "simulated-hasty": (0.12, 0.5),
 }
+#: The hasty one does only audit pairs, where a second label shows up the mistakes.
+STEADY = ("simulated-careful", "simulated-average")
 _LIKELY_SLIPS = ("other_relationship", "coordinate", "synonym", "no_relationship")
 
 
@@ -25,7 +28,8 @@ def demo_file() -> Path:
 
 
 class SimulatedTeam:
-    def __init__(self, project: Project, seed: int) -> None:
+    def __init__(self, project: Project, names: Collection[str], seed: int) -> None:
+        self._names = names
         self._project = project
         self._rng = Random(seed)
         self._answers = {(row.source, row.target): row.relation for row in PairFile(demo_file())}
@@ -33,7 +37,7 @@ class SimulatedTeam:
     def work(self, turns: int, pairs_per_turn: int, *, audit: bool, since: datetime, until: datetime) -> None:
         """Each takes `turns` turns at one stream of the real queue, spread over the given time."""
         self._project.audit_effort = float(audit)  # for this process only: it is not saved
-        team = list(self._project.members.filter(name__in=HABITS, is_active=True).order_by("id"))
+        team = list(self._project.members.filter(name__in=self._names, is_active=True).order_by("id"))
         for turn in range(turns):
             now = since + (until - since) * turn / turns
             for member in team:

@@ -88,7 +88,8 @@ def flag(member: Member, pair_id: int, comment: str) -> Flag:
 
 
 def unflag(member: Member, pair_id: int) -> None:
-    member.flags.filter(pair_id=pair_id).delete()
+    with transaction.atomic():
+        member.flags.filter(pair=_lock_pair(member, pair_id)).delete()
 
 
 @prepared

@@ -1,0 +1,189 @@
+"""Every route and method, as everybody. A route that is missing from these tables fails the test."""
+
+import re
+from dataclasses import asdict
+
+import pytest
+from django.core.files.base import ContentFile
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+from django.urls import URLResolver, get_resolver
+from rest_framework.test import APIClient
+
+from annotate.exports.splits import SPLITS
+from annotate.models import Job
+from annotate.models.imports import Upload
+from annotate.models.logs import Mining
+from annotate.models.releases import Release
+from annotate.people.links import issue_invitation
+from annotate.people.members import change_member, find_or_create_user
+from annotate.people.tokens import create_token
+from mining.logs.report import Report
+from tests.builders import add_pairs, join, label
+
+PUBLIC = {"healthz", "sign-in/", "sign-out/", "links/<secret>/"}
+SIGNED_IN = {
+    *("", "account/password/", "tokens/", "tokens/<token_id>/revoke/", "api/docs/"),
+    *(f"api/v1/{route}/" for route in ("health", "projects", "schema", "tokens", "tokens/<token_id>")),
+}
+# Who may use each method of a project's routes. `P` stands for its pages' prefix and `A` for its API's.
+PROJECT_ROUTES = {
+    "annotator researcher admin": "GET P A A/taxonomy A/runs",
+    "annotator admin": """
+        GET P/label P/practice A/history A/practice
+        POST A/claims A/practice
+        PUT A/pairs/<pair_id>/label A/pairs/<pair_id>/skip A/pairs/<pair_id>/flag A/practice/<question_id>
+        DELETE A/pairs/<pair_id>/label A/pairs/<pair_id>/flag
+    """,
+    "researcher admin": """
+        GET P/dashboard P/insight P/auto-accept P/runs P/runs/compare P/runs/<run_number>
+            P/runs/<run_number>/pairs P/agreement P/annotators P/annotators/<member_id> P/pairs
+            P/pairs/<pair_id> P/export P/rules P/releases P/jobs
+            A/dashboard A/report A/reliance A/replay A/auto-accept A/auto-accept/preview A/runs/<run_number>
+            A/runs/<run_number>/pairs A/runs/<run_number>/compare/<other_number> A/agreement A/annotators
+            A/annotators/<member_id> A/pairs A/pairs/<pair_id> A/settings A/imports A/evidence/file A/export
+            A/export/label-studio-config A/rules A/rules/report A/rules/changes A/releases
+            A/releases/<release_id>/file A/jobs A/jobs/<job_id>
+        POST P/auto-accept/score P/insight/reliance P/insight/replay P/agreement/measure P/releases
+            A/scoring A/predict A/reliance A/replay A/agreement A/releases
+    """,
+    "admin": """
+        GET P/review P/settings P/taxonomy P/taxonomy/relation P/activity P/members P/evidence P/import
+            P/import/<upload_id> P/mine P/mine/sample P/mine/<mining_id>
+            A/review A/activity A/members A/invitations A/evidence A/uploads A/archive A/minings
+            A/minings/<mining_id> A/minings/<mining_id>/pairs
+        POST P/settings P/taxonomy P/taxonomy/relation P/members/<member_id>
+            P/members/<member_id>/password-link P/invitations P/invitations/<link_id>/revoke
+            P/annotators/<member_id>/change P/pairs/decide P/pairs/<pair_id>/decide P/evidence P/evidence/stop
+            P/import P/import/<upload_id> P/mine P/mine/sample P/mine/<mining_id>/keep
+            P/mine/<mining_id>/forget P/runs/train P/auto-accept/approve P/auto-accept/undo
+            A/members/<member_id>/password-link A/invitations A/decisions A/decisions/matching A/evidence
+            A/evidence/stop A/imports A/uploads A/uploads/<upload_id>/preview A/uploads/<upload_id>/import
+            A/minings A/minings/<mining_id>/import A/runs A/auto-accept
+        PUT A/taxonomy A/review/<pair_id> A/pairs/<pair_id>/decision
+        PATCH A/settings A/members/<member_id> A/annotators/<member_id>
+        DELETE A/invitations/<link_id> A/uploads/<upload_id> A/minings/<mining_id> A/auto-accept
+            A/pairs/<pair_id>/decision
+    """,
+}
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+PREFIXES = {"P": "projects/<slug>", "A": "api/v1/projects/<slug>"}
+
+
+def allowed_roles():
+    allowed = {}
+    for roles, text in PROJECT_ROUTES.items():
+        for word in text.split():
+            if word in METHODS:
+                method = word
+            else:
+                allowed[method, f"{PREFIXES[word[0]]}{word[1:]}/"] = roles.split()
+    return allowed
+
+
+ALLOWED = allowed_roles()
+
+
+def routes(patterns, prefix=""):
+    for pattern in patterns:
+        route = prefix + re.sub(r"<\w+:", "<", str(pattern.pattern))
+        yield from routes(pattern.url_patterns, route) if isinstance(pattern, URLResolver) else [route]
+
+
+@pytest.fixture
+def request_as(project, admin, teammate):
+    """Sends a request about this project's own objects, and takes back whatever it did."""
+    [pair] = add_pairs(project, [("hushhush source", "hushhush target")])
+    label(teammate, pair, "synonym")
+    file = ContentFile(b"source,target\nhushhush,file\n", "hushhush.csv")
+    release = {"counts": dict.fromkeys(SPLITS, 0), "separate_phrases": False, "include_model": False}
+    values = {
+        "pair_id": pair.pk,
+        "member_id": teammate.pk,
+        "job_id": Job.objects.create(project=project, kind="retrain", state="done").pk,
+        "link_id": issue_invitation(admin, "annotator")[0].pk,
+        "upload_id": Upload.objects.create(project=project, name="hushhush.csv", file=file).pk,
+        "release_id": Release.objects.create(project=project, name="hushhush", file=file, **release).pk,
+        "mining_id": Mining.objects.create(
+            project=project, name="hushhush", choices={}, counts=asdict(Report(3)), state="empty"
+        ).pk,
+        "token_id": create_token(teammate.user, "hushhush")[0].pk,
+        **dict.fromkeys(("run_number", "other_number", "question_id"), 1),
+    }
+
+    def send(client, method, route, slug=project.slug):
+        path = "/" + re.sub(r"<(\w+)>", lambda name: str({"slug": slug, **values}[name[1]]), route)
+        with transaction.atomic(), CaptureQueriesContext(connection) as queries:
+            body = {"relation": "synonym", "role": "admin", "action": "archive"}
+            data = None if method == "GET" else body
+            options = {"format": "json" if route.startswith("api/") else "multipart"} if data else {}
+            response = getattr(client, method.lower())(path, data, **options)
+            response.body = response.getvalue().decode(errors="replace")
+            response.wrote = any(re.match("INSERT|UPDATE|DELETE", query["sql"]) for query in queries)
+            transaction.set_rollback(True)
+        return response
+
+    return send
+
+
+def test_the_tables_know_every_route():
+    assert set(routes(get_resolver().url_patterns)) == PUBLIC | SIGNED_IN | {route for _, route in ALLOWED}
+
+
+def test_the_tables_know_every_method(request_as, as_member, admin):
+    client = as_member(admin)
+    for route in {route for _, route in ALLOWED}:
+        for method in METHODS:
+            if (method, route) not in ALLOWED:
+                assert request_as(client, method, route).status_code in (403, 405), (method, route)
+
+
+@pytest.mark.parametrize("role", ["annotator", "researcher", "admin"])
+def test_each_role_gets_in_exactly_where_it_should(request_as, as_member, project, role):
+    client = as_member(join(project, "visitor", role))
+    for (method, route), roles in ALLOWED.items():
+        response = request_as(client, method, route)
+        if role in roles:
+            assert response.status_code not in (401, 403, 405), (method, route)
+            assert response.status_code < 500, (method, route)
+        else:
+            assert (response.status_code, response.wrote) == (403, False), (method, route)
+
+
+@pytest.mark.parametrize("who", ["of no project", "of another project", "deactivated"])
+def test_to_a_non_member_the_project_does_not_exist(request_as, project, outsider, who):
+    former = change_member(join(project, "former", "admin"), None, is_active=False)
+    users = {"of no project": find_or_create_user("alone"), "of another project": outsider.user}
+    client = APIClient()
+    client.force_login(users.get(who, former.user))
+    for method, route in ALLOWED:
+        response = request_as(client, method, route)
+        assert (response.status_code, response.wrote) == (404, False), (method, route)
+
+
+def test_another_projects_address_does_not_reach_this_projects_objects(request_as, as_member, outsider):
+    client = as_member(outsider)
+    tokens = [("POST", "tokens/<token_id>/revoke/"), ("DELETE", "api/v1/tokens/<token_id>/")]
+    for method, route in [*ALLOWED, *tokens]:
+        response = request_as(client, method, route, slug=outsider.project.slug)
+        assert "hushhush" not in response.body, (method, route)
+        if "_id>" in route and "question_id" not in route:
+            assert response.status_code in (400, 404), (method, route)
+
+
+def test_a_stranger_is_asked_to_sign_in(request_as):
+    for method, route in [*ALLOWED, *((method, route) for route in SIGNED_IN for method in METHODS)]:
+        response = request_as(APIClient(), method, route)
+        if route.startswith("api/v1/"):
+            assert response.status_code == 401, (method, route)
+        else:
+            assert response.headers["Location"].startswith("/sign-in/"), (method, route)
+        assert not response.wrote
+
+
+def test_every_page_has_the_strict_content_security_policy(request_as, as_member, admin):
+    client = as_member(admin)
+    for route in {"", "sign-in/", "tokens/", "api/docs/"} | {r for m, r in ALLOWED if m == "GET"}:
+        policy = request_as(client, "GET", route).headers["Content-Security-Policy"]
+        assert "default-src 'self'" in policy, route
+        assert "unsafe" not in policy, route
