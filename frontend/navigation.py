@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from annotate.models import Member
 from annotate.models.projects import ADMINS, LABELLERS, READERS
@@ -53,14 +53,11 @@ def tabs(member: Member, url_name: str) -> tuple[list[Tab], list[Tab]]:
     """The sections that the member may open, and the pages of the current one."""
     sections, current_pages = [], []
     for section, entries in _SECTIONS.items():
-        pages = []
-        for name, title, roles in entries:
-            try:
-                if member.role in roles:
-                    url = reverse(name, args=[member.project.slug])
-                    pages.append(Tab(title, url, f"{url_name}-".startswith(f"{name}-")))
-            except NoReverseMatch:
-                pass
+        pages = [
+            Tab(title, reverse(name, args=[member.project.slug]), f"{url_name}-".startswith(f"{name}-"))
+            for name, title, roles in entries
+            if member.role in roles
+        ]
         if pages:
             is_current = any(page.is_current for page in pages)
             sections.append(Tab(section, pages[0].url, is_current))

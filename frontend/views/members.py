@@ -36,8 +36,8 @@ def _show(request: ProjectRequest, new_link: dict[str, object] | None = None) ->
 
 def _show_link(request: ProjectRequest, title: str, link: Link, secret: str) -> HttpResponse:
     """Shown in this response only: the secret is stored nowhere, not even in the session."""
-    hours = round(links.LIFETIMES[Link.Kind(link.kind)].total_seconds() / 3600)
-    return _show(request, {"title": title, "url": links.link_url(secret, request), "hours": hours})
+    days = links.LIFETIMES[Link.Kind(link.kind)].days
+    return _show(request, {"title": title, "url": links.link_url(secret, request), "days": days})
 
 
 @project_page(ADMINS)

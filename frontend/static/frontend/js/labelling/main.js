@@ -113,6 +113,7 @@ const actions = {
   evidence: () => {
     wantsEvidence = !wantsEvidence;
     draw();
+    find("#evidence").scrollIntoView({ block: "nearest" });
   },
 };
 
