@@ -21,7 +21,9 @@ from annotate.models.projects import ADMINS
 from frontend.pages import ProjectRequest, project_page, showing_errors
 
 _COLUMN_ROLES = {
-    role: role.replace("_", " ").capitalize().replace("Llr", "LLR") for role in ROLES if role != "item"
+    role: role.replace("_", " ").capitalize().replace("Llr", "LLR").replace("llr", "LLR")
+    for role in ROLES
+    if role != "item"
 }
 #: A class that the admin has yet to map. No relation has this name, since names are never blank.
 _UNMAPPED = " "
@@ -38,6 +40,7 @@ class UploadForm(forms.Form):
 class OptionsForm(forms.Form):
     format = forms.ChoiceField(choices=[("", "Detect"), *READ_FORMATS.items()], required=False)
     header = forms.NullBooleanField(
+        required=False,
         label="First row",
         widget=forms.Select(choices=[("", "Detect"), ("true", "Column names"), ("false", "A pair")]),
     )
