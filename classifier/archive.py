@@ -35,6 +35,8 @@ def unpack(data: bytes, types: Iterable[type]) -> Any:
     allowed = {kind.__name__: kind for kind in types}
 
     with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+        if any(member.compress_type for member in arrays.zip.infolist()):
+            raise ValueError("it is compressed, so its size in memory is unknown")
 
         def build(item: Any) -> Any:
             if isinstance(item, list):

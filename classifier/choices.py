@@ -4,6 +4,8 @@ from classifier.pairs import EVIDENCE_BLOCKS
 
 BLOCKS = ("string", "log", "wordnet", "embedding", *EVIDENCE_BLOCKS)
 
+MAX_RELATIONS = 100
+
 PRESETS = ("default", "paper")
 
 #: Each sampling strategy, with what it puts first.

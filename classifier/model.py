@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from classifier.choices import BLOCKS, PRESETS
+from classifier.choices import BLOCKS, MAX_RELATIONS, PRESETS
 from classifier.default_taxonomy import DEFAULT_TAXONOMY
 from classifier.errors import ClassifierError
 from classifier.features.context import CONTEXT_BLOCKS, has_input
@@ -87,6 +87,8 @@ class RelationClassifier(ClassifierMixin, BaseEstimator):
         """Any number of labels will do, even none."""
         training = TrainingSet(self.taxonomy, *as_labelled(pairs, relations), self.random_state)
         names = self.taxonomy.names
+        if len(names) > MAX_RELATIONS:
+            raise ClassifierError(f"A taxonomy has at most {MAX_RELATIONS} relations, not {len(names):,}.")
         for relation in dict.fromkeys(training.relations):
             if relation not in self.taxonomy:
                 raise ClassifierError(f"Unknown relation {relation!r}. The taxonomy has {', '.join(names)}.")
@@ -96,7 +98,7 @@ class RelationClassifier(ClassifierMixin, BaseEstimator):
         self.shares_ = (counts + 1) / (counts + 1).sum()
         self.model_: DefaultModel | PaperModel | None = None
         self.held_out_probabilities_ = np.full((len(training.pairs), len(names)), 1 / len(names))
-        can_learn = bool(self.blocks_) and np.count_nonzero(counts) > 1
+        can_learn = bool(self.blocks_) and len(set(training.with_reverses().relations)) > 1
         if self.preset == "paper" and can_learn:
             self.model_, self.held_out_probabilities_ = fit_paper(training, self._featurizer, self.blocks_)
         elif self.preset == "default" and (can_learn or has_prior(self.taxonomy, self.blocks_)):

@@ -138,7 +138,10 @@ def replay(
         yield fitted.predict([pairs[row] for row in np.flatnonzero(test)])
         if following is not None:
             candidates = [pairs[row] for row in pool]
-            probabilities = fitted.predict_proba(candidates)
+            # Scoring the pool is most of the work, and random sampling would not look at the result.
+            probabilities = (
+                np.ones((len(pool), 1)) if strategy == "random" else fitted.predict_proba(candidates)
+            )
             chosen = select_pairs(candidates, probabilities, following - len(labelled), strategy, rng).indices
             labelled += pool[chosen].tolist()
             pool = np.delete(pool, chosen)

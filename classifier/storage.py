@@ -1,4 +1,4 @@
-"""Stored models: a line that gives the format's version, then an archive that runs no code when it is read."""
+"""Stored models: a line with the format's version, then an archive that runs no code when it is read."""
 
 import numpy as np
 

@@ -2,10 +2,10 @@
 
 import time
 
-import numpy as np
 from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
+from numpy.random import default_rng
 
 from annotate.bulk import insert_rows
 from annotate.errors import TermkinError
@@ -42,7 +42,7 @@ def train_and_rank(project: Project, progress: Progress) -> Run | None:
             project.queue.all().delete()
             return None
         progress("Choosing the next pairs")
-        ranked = rank_candidates(project, model, np.random.default_rng())
+        ranked = rank_candidates(project, model, default_rng())
     except ClassifierError as error:
         raise TermkinError(str(error)) from error
 

@@ -1,22 +1,26 @@
-"""What `classify`, `evaluate` and `simulate` share: reading pairs, and the model's options."""
+"""What `classify`, `evaluate` and `simulate` share: reading pairs, and the model's options.
+
+`termkin help` imports every command, so the numerical libraries load only when one runs.
+"""
 
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandParser
 
 from annotate.errors import TermkinError
 from annotate.formats.evidence import read_evidence
 from annotate.formats.pairs import PairFile, PairRow, read_labelled
-from annotate.learning.features import new_featurizer, prune_cache
 from annotate.management.base import FileCommand
 from classifier.choices import BLOCKS, PRESETS
 from classifier.errors import ClassifierError
-from classifier.model import RelationClassifier
 from classifier.pairs import Pair
 from classifier.taxonomy import Taxonomy
+
+if TYPE_CHECKING:
+    from classifier.model import RelationClassifier
 
 
 class ClassifierCommand(FileCommand):
@@ -45,6 +49,8 @@ class ClassifierCommand(FileCommand):
         self.add_output_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        from annotate.learning.features import prune_cache
+
         if options["seed"] < 0:
             raise TermkinError(f"The seed must be 0 or more, not {options['seed']}.")
         self.options = options
@@ -68,10 +74,22 @@ class ClassifierCommand(FileCommand):
         self, path: Path, taxonomy: Taxonomy | None = None
     ) -> tuple[list[Pair], list[str], Taxonomy]:
         rows, taxonomy = read_labelled(self.open_pairs(path), taxonomy)
-        return self.as_pairs(rows), [row.relation for row in rows], taxonomy
+        pairs = self.as_pairs(rows)
+        if self.evidence:
+            if all(pair.evidence is None for pair in pairs):
+                raise TermkinError(
+                    f"{self.options['evidence'].name} holds none of the pairs of {path.name}. "
+                    "Run `termkin evidence` on that file too, and join the results."
+                )
+            found = sum(any((pair.evidence or {}).values()) for pair in pairs)
+            self.progress(f"{found:,} of the {len(pairs):,} labelled pairs of {path.name} have evidence.")
+        return pairs, [row.relation for row in rows], taxonomy
 
-    def new_model(self, taxonomy: Taxonomy) -> RelationClassifier:
+    def new_model(self, taxonomy: Taxonomy) -> "RelationClassifier":
         """Says so if the embedding model cannot be had. One that the options name is required."""
+        from annotate.learning.features import new_featurizer
+        from classifier.model import RelationClassifier
+
         preset, without, chosen = (self.options[name] for name in ("preset", "without", "embedding_model"))
         featurizer = new_featurizer(chosen)
         if preset == "default" and "embedding" not in without and featurizer.absent_blocks():

@@ -59,7 +59,7 @@ class Embedding:
     def warm(self, pairs: Sequence[str]) -> list[bytes]:
         return self.cache.get(self.kind, pairs, self._compare)
 
-    def compute(self, pairs: Sequence[str], with_wordnet: bool) -> Features:
+    def compute(self, pairs: Sequence[str], with_wordnet: bool, link_layer: bool) -> Features:
         width = len(_COSINES) + self.has_links * len(_LINKS)
         values = (
             np.frombuffer(b"".join(self.warm(pairs)), dtype=np.float16).reshape(-1, width).astype(np.float32)
@@ -74,4 +74,7 @@ class Embedding:
         }
         if self.has_links and with_wordnet:
             features["embedding.links"] = Table(_LINKS, values[:, len(_COSINES) :])
+        if self.has_links and with_wordnet and link_layer:
+            layer = links.link_layer(*vectors[2:])
+            features["embedding.link_layer"] = Table(both_sides(*map(str, range(layer.shape[1] // 2))), layer)
         return features

@@ -71,15 +71,15 @@ class Encoder:
 
     def encode(self, phrases: Sequence[str]) -> np.ndarray:
         """A row for each phrase: its direction, in bytes whose largest is 127."""
-        encodings = self._tokenizer.encode_batch(
-            list(phrases), padding=None, truncation=Truncation(_MAX_TOKENS)
-        )
+        texts = [phrase.encode(errors="replace").decode() for phrase in phrases]  # No lone surrogates.
+        encodings = self._tokenizer.encode_batch(texts, padding=None, truncation=Truncation(_MAX_TOKENS))
         by_length = defaultdict(list)  # Batches of one length need no padding.
         for position, encoding in enumerate(encodings):
             by_length[len(encoding)].append(position)
-        rows: dict[int, np.ndarray] = {}
+        # A tokenizer that adds no marks of its own may find no token at all.
+        rows = {position: np.zeros(self.size, np.int8) for position in by_length.pop(0, ())}
         for length, positions in by_length.items():
-            step = _TOKENS_PER_BATCH // max(length, 1)
+            step = _TOKENS_PER_BATCH // length
             for start in range(0, len(positions), step):
                 batch = positions[start : start + step]
                 pooled = self._run(np.array([encodings[position].ids for position in batch], dtype=np.int64))

@@ -86,7 +86,7 @@ class Featurizer:
         return {}
 
     def versions(self, blocks: Collection[str] = BLOCKS) -> dict[str, str]:
-        """Those of `blocks` that can be computed from the phrases alone, each with what its values depend on."""
+        """Those of `blocks` that need only the phrases, each with what its values depend on."""
         versions = {
             name: f"{name} {block.version}" for name, block in PHRASE_BLOCKS.items() if name in blocks
         }
@@ -121,7 +121,8 @@ class Featurizer:
         """Shrink the disk cache to at most this size, dropping the oldest values first."""
         self.cache.prune(max_bytes)
 
-    def compute(self, pairs: Sequence[Pair], blocks: Collection[str]) -> Features:
+    def compute(self, pairs: Sequence[Pair], blocks: Collection[str], link_layer: bool = False) -> Features:
+        """`link_layer` adds a wide table that helps only a model without a prior."""
         texts = _texts(pairs) if {*PHRASE_BLOCKS, "embedding"} & set(blocks) else []
         features: Features = {}
         for name, block in PHRASE_BLOCKS.items():
@@ -131,7 +132,7 @@ class Featurizer:
                     block.columns, values.reshape(-1, len(block.columns)).astype(np.float32)
                 )
         if "embedding" in blocks:
-            features |= self._load_embedding(download=False).compute(texts, with_wordnet="wordnet" in blocks)
+            features |= self._load_embedding(download=False).compute(texts, "wordnet" in blocks, link_layer)
         if "log" in blocks:
             features["log"] = log_table(pairs)
         return features | {name: evidence_counts(name, pairs) for name in EVIDENCE_BLOCKS if name in blocks}

@@ -50,3 +50,9 @@ def link_scores(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     return np.sqrt(
         (forward(weights, source, target)[-1] + forward(weights, target, source)[-1][:, REVERSED]) / 2
     )
+
+
+def link_layer(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The hidden layer for the pair, then for its reverse. It serves relations that WordNet lacks."""
+    weights = _load()[1]
+    return np.hstack([forward(weights, source, target)[1], forward(weights, target, source)[1]])

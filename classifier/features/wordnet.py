@@ -1,4 +1,4 @@
-"""The WordNet block: relations and distances over all senses, for the phrases and for the words that differ."""
+"""The WordNet block: relations and distances over all senses, for the phrases and the words that differ."""
 
 from functools import lru_cache
 from math import log1p

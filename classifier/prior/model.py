@@ -14,15 +14,26 @@ from classifier.features.context import CONTEXT_BLOCKS
 from classifier.folds import question_numbers
 from classifier.prior.examples import STARTER_FILE, prior_examples
 from classifier.prior.rules import rule_scores
-from classifier.svm.kernel import Scaling, fit_scaling, to_points
+from classifier.svm.kernel import Scaling, fit_scalings, to_points
 from classifier.svm.least_squares import LeastSquaresSvm, fit_least_squares
 from classifier.svm.training import TrainingSet
 from classifier.taxonomy import Taxonomy
 
-#: Raise it with any change to the rules, the generated pairs or the kernel.
-VERSION = 1
+#: Raise it, and the stored models' version, with any change to the rules, the generated pairs or the kernel.
+VERSION = 2
 #: Below 1, so that the SVMs overrule a rule easily.
 RULE_WEIGHT = 0.4
+RIDGE = 0.3
+#: Heavier than the kernel's own weights: with thousands of starter pairs, near ones say the most.
+WEIGHTS = {
+    "string": 0.3,
+    "wordnet": 0.25,
+    "embedding.cosines": 0.25,
+    "embedding.links": 0.25,
+    "embedding.vectors": 2.0,
+}
+#: Taken off the scores of these, which are 7% each of the starter pairs and 2% each of a log (Table 1).
+_RARER = np.array([0.05 * (name in ("hypernym", "hyponym")) for name in DEFAULT_TAXONOMY.names], np.float32)
 
 _trained: dict[str, "Prior"] = {}
 
@@ -37,7 +48,7 @@ class Prior:
 
     def scores(self, features: Features, count: int) -> np.ndarray:
         learned = self.svm.scores(to_points(self.scalings, features, count))
-        return (RULE_WEIGHT * rule_scores(features, count) + learned) @ self.columns
+        return (RULE_WEIGHT * rule_scores(features, count) + learned - _RARER) @ self.columns
 
 
 def has_prior(taxonomy: Taxonomy, blocks: Collection[str]) -> bool:
@@ -50,13 +61,14 @@ def _train(featurizer: Featurizer, blocks: list[str]) -> Prior:
     pairs, relations = zip(*prior_examples(), strict=True)
     training = TrainingSet(DEFAULT_TAXONOMY, pairs, relations, seed=0)
     features = featurizer.compute(pairs, blocks)
-    scalings = {name: fit_scaling(name, table) for name, table in features.items()}
+    scalings = fit_scalings(features, WEIGHTS)
     identity = np.eye(len(DEFAULT_TAXONOMY), dtype=np.float32)
     svm, _ = fit_least_squares(
         to_points(scalings, features, len(pairs)),
         identity[training.classes] - RULE_WEIGHT * rule_scores(features, len(pairs)),
         question_numbers(pairs),
         training.inverse,
+        RIDGE,
         np.random.default_rng(0),
     )
     return Prior(scalings, svm, identity)

@@ -1,4 +1,4 @@
-"""Turns SVM scores into probabilities. Both fits lean on a sensible start, since rare relations are normal."""
+"""Turns SVM scores into probabilities. Both fits lean on a sensible start, as rare relations are normal."""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -29,15 +29,16 @@ def fit_sigmoid(scores: np.ndarray, positive: np.ndarray) -> np.ndarray:
     return minimize(loss, _PLATT_START, jac=True, method="L-BFGS-B", bounds=[(0, None), (None, None)]).x
 
 
-def fit_softmax(scores: np.ndarray, classes: np.ndarray, weight: float) -> np.ndarray:
-    """Platt scaling for all relations at once: a (relations + 1, relations) matrix whose last row is the bias.
+def fit_softmax(scores: np.ndarray, classes: np.ndarray, weight: float, freedom: float = 1) -> np.ndarray:
+    """Platt scaling for all relations at once: a (relations + 1, relations) matrix, the bias last.
 
     `weight` is how much each row counts: a half, if every pair is there in both directions.
+    `freedom`, from 0 to 1, narrows the spreads of all but the slope, which cannot change a prediction.
     """
     count = scores.shape[1]
     inputs = np.column_stack([scores, np.ones(len(scores))])
     identity = np.eye(count + 1, count)
-    spread = np.array([SPREADS["mixing"]] * count + [SPREADS["bias"]])[:, None]
+    spread = freedom * np.array([SPREADS["mixing"]] * count + [SPREADS["bias"]])[:, None]
     truth = np.eye(count)[classes]
 
     def matrix(parameters: np.ndarray) -> np.ndarray:

@@ -7,14 +7,21 @@ import numpy as np
 
 from classifier.features import Featurizer
 from classifier.features.block import Features
+from classifier.features.context import CONTEXT_BLOCKS
 from classifier.features.featurizer import chunks
 from classifier.folds import question_numbers
 from classifier.pairs import Pair
 from classifier.prior.model import Prior, prior_for
 from classifier.svm.calibration import apply_softmax, fit_softmax
-from classifier.svm.kernel import Scaling, fit_scaling, to_points
+from classifier.svm.kernel import Scaling, fit_scalings, to_points
 from classifier.svm.least_squares import LeastSquaresSvm, fit_least_squares
 from classifier.svm.training import TrainingSet
+
+RIDGE, RIDGE_ON_PRIOR = 0.15, 0.3
+#: A few labels mislead more than they teach. Until there are about this many, they move the prior's scores,
+#: and then the calibration, only a little.
+PATIENCE, CALIBRATION_PATIENCE = 80, 300
+_ROWS_TO_SCALE = 10_000
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,7 @@ class DefaultModel:
     calibration: np.ndarray
 
     def probabilities(self, featurizer: Featurizer, pairs: Sequence[Pair]) -> np.ndarray:
-        features = featurizer.compute(pairs, self.blocks)
+        features = featurizer.compute(pairs, self.blocks, link_layer=not self.prior)
         scores = _starting_scores(self.prior, features, len(pairs), self.calibration.shape[1])
         if self.svm:
             scores += self.svm.scores(to_points(self.scalings, features, len(pairs)))
@@ -37,12 +44,14 @@ def _starting_scores(prior: Prior | None, features: Features, count: int, relati
     return prior.scores(features, count) if prior else np.zeros((count, relations), np.float32)
 
 
-def _calibrate(scores: np.ndarray, classes: np.ndarray, inverse: np.ndarray | None) -> np.ndarray:
+def _calibrate(
+    scores: np.ndarray, classes: np.ndarray, inverse: np.ndarray | None, prior: Prior | None
+) -> np.ndarray:
+    freedom = len(classes) / (len(classes) + CALIBRATION_PATIENCE) if prior else 1
     if inverse is None:
-        return fit_softmax(scores, classes, weight=1)
-    return fit_softmax(
-        np.vstack([scores, scores[:, inverse]]), np.append(classes, inverse[classes]), weight=0.5
-    )
+        return fit_softmax(scores, classes, 1, freedom)
+    both_ways = np.vstack([scores, scores[:, inverse]]), np.append(classes, inverse[classes])
+    return fit_softmax(*both_ways, 0.5, freedom)
 
 
 def fit_default(
@@ -57,25 +66,29 @@ def fit_default(
     classes = training.classes
     if not training.pairs:
         nothing = np.zeros((0, relations))
-        return DefaultModel(blocks, prior, {}, None, _calibrate(nothing, classes, inverse)), nothing
+        return DefaultModel(blocks, prior, {}, None, _calibrate(nothing, classes, inverse, prior)), nothing
 
     rng = np.random.default_rng(labelled.seed)
-    sample = [training.pairs[row] for row in rng.permutation(len(classes))[:10_000]]
-    scalings = {name: fit_scaling(name, table) for name, table in featurizer.compute(sample, blocks).items()}
-    scalings |= prior.scalings if prior else {}  # Few labels say little about a column's usual range.
+    # Few labels say little about a column's usual range, so the prior's scalings serve where it has any.
+    unscaled = [block for block in blocks if not prior or block in CONTEXT_BLOCKS]
+    sample = [training.pairs[row] for row in rng.permutation(len(classes))[:_ROWS_TO_SCALE]]
+    scalings = fit_scalings(featurizer.compute(sample, unscaled, link_layer=True))
+    scalings |= prior.scalings if prior else {}
     starts, pieces = [], []
     for pairs in chunks(training.pairs):
-        features = featurizer.compute(pairs, blocks)
+        features = featurizer.compute(pairs, blocks, link_layer=not prior)
         starts.append(_starting_scores(prior, features, len(pairs), relations))
         pieces.append([part.astype(np.float16) for part in to_points(scalings, features, len(pairs))])
     start, points = np.vstack(starts), tuple(np.vstack(parts) for parts in zip(*pieces, strict=True))
 
     groups = question_numbers(training.pairs)
-    svm, corrections = fit_least_squares(points, np.eye(relations)[classes] - start, groups, inverse, rng)
+    ridge = RIDGE_ON_PRIOR + PATIENCE / len(classes) if prior else RIDGE
+    errors = np.eye(relations)[classes] - start
+    svm, corrections = fit_least_squares(points, errors, groups, inverse, ridge, rng)
     scores, folds = start + corrections, training.folds
     held_out = np.zeros_like(scores)
     for fold in np.unique(folds):
-        calibration = _calibrate(scores[folds != fold], classes[folds != fold], inverse)
+        calibration = _calibrate(scores[folds != fold], classes[folds != fold], inverse, prior)
         held_out[folds == fold] = apply_softmax(calibration, scores[folds == fold])
-    model = DefaultModel(blocks, prior, scalings, svm, _calibrate(scores, classes, inverse))
+    model = DefaultModel(blocks, prior, scalings, svm, _calibrate(scores, classes, inverse, prior))
     return model, held_out[: len(labelled.pairs)]

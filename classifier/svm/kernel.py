@@ -6,6 +6,7 @@ nothing. Each table is split into an even part, which reversing a pair leaves al
 negates. Comparing a pair with another and with its reverse then takes the same two matrix products.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,17 +14,21 @@ import numpy as np
 
 from classifier.features.block import Counts, Features, Table, opposite
 from classifier.features.context import CONTEXT_BLOCKS, count_matrix, vocabulary
+from classifier.pairs import EVIDENCE_BLOCKS
 
 #: A table's share of the exponent between two typical pairs or, for the linear kernel, of its value.
 WEIGHTS = {
     "string": 0.2,
-    "wordnet": 0.15,
+    "wordnet": 0.25,
     "embedding.cosines": 0.15,
     "embedding.links": 0.15,
+    "embedding.link_layer": 0.25,
     "embedding.vectors": 1.5,
     "log": 0.05,
+    **dict.fromkeys(EVIDENCE_BLOCKS, 0.15),
 }
-_OTHER_WEIGHT = 0.15
+#: The columns of these tables share one unit, so they keep their proportions.
+_VECTORS = ("embedding.vectors", "embedding.link_layer")
 #: Keeps a column that barely varies among few labels from being stretched without limit.
 _MIN_VARIANCE = 0.002
 _EVIDENCE_NAMES = 150
@@ -54,9 +59,8 @@ class Scaling:
         sided = positions < self._partners
         one, other = values.compress(sided, axis=1), values.take(self._partners[sided], axis=1)
         half = np.float32(0.5**0.5)
-        return np.hstack([values.compress(positions == self._partners, axis=1), (one + other) * half]), (
-            one - other
-        ) * half
+        unsided = values.compress(positions == self._partners, axis=1)
+        return np.hstack([unsided, (one + other) * half]), (one - other) * half
 
 
 def _partners(columns: tuple[str, ...]) -> np.ndarray:
@@ -64,8 +68,12 @@ def _partners(columns: tuple[str, ...]) -> np.ndarray:
     return np.array([position[opposite(column)] for column in columns], dtype=int)
 
 
-def fit_scaling(name: str, table: Table | Counts) -> Scaling:
-    weight = WEIGHTS.get(name, _OTHER_WEIGHT)
+def fit_scalings(features: Features, weights: Mapping[str, float] = WEIGHTS) -> dict[str, Scaling]:
+    """A table that has no weight stays out of the kernel."""
+    return {name: _fit_scaling(name, features[name], weights[name]) for name in features if name in weights}
+
+
+def _fit_scaling(name: str, table: Table | Counts, weight: float) -> Scaling:
     if not isinstance(table, Table):
         names = vocabulary(table, _EVIDENCE_NAMES)
         return Scaling(names, np.zeros(len(names), np.float32), np.full(len(names), weight**0.5, np.float32))
@@ -77,8 +85,7 @@ def fit_scaling(name: str, table: Table | Counts) -> Scaling:
 
     centre = mean_of_both_directions(table.values)
     variance = mean_of_both_directions((table.values - centre) ** 2)
-    if name == "embedding.vectors":
-        # Its columns share one unit, so they keep their proportions.
+    if name in _VECTORS:
         scale = np.full_like(centre, (weight / max(variance.sum(), 1)) ** 0.5)
     else:
         scale = (variance > 0) * np.sqrt(weight / len(centre) / (variance + _MIN_VARIANCE))

@@ -14,9 +14,7 @@ from scipy.linalg import blas, cholesky, lapack
 from classifier.svm.kernel import Kernel, Points, take
 
 #: Past this many training rows, the solution is confined to a random subset of them (Nyström).
-MAX_LANDMARKS = 4000
-#: The inverse of the usual C.
-RIDGE = 0.15
+MAX_EXACT, LANDMARKS = 10_000, 5000
 _JITTER = 0.01
 _ROWS_TO_PREDICT = 256
 _ROWS_TO_FIT = 1024
@@ -50,9 +48,13 @@ def fit_least_squares(
     targets: np.ndarray,
     groups: np.ndarray,
     inverse: np.ndarray | None,
+    ridge: float,
     rng: np.random.Generator,
 ) -> tuple[LeastSquaresSvm, np.ndarray]:
-    """The SVMs, and each row's scores from SVMs that were trained without any row of its group."""
+    """The SVMs, and each row's scores from SVMs that were trained without any row of its group.
+
+    `ridge` is the inverse of the usual C.
+    """
     points = tuple(part.astype(np.float16) for part in points)  # As they are stored.
     # Training on every row and its reverse (5.2) falls into two problems of half the size: even and odd.
     halves = (
@@ -61,13 +63,13 @@ def fit_least_squares(
         else [(targets + targets[:, inverse]) / 2, (targets - targets[:, inverse]) / 2]
     )
     halves = [half.astype(np.float32) for half in halves]
-    exact = len(targets) <= MAX_LANDMARKS
-    landmarks = points if exact else take(points, rng.choice(len(targets), MAX_LANDMARKS, replace=False))
+    exact = len(targets) <= MAX_EXACT
+    landmarks = points if exact else take(points, rng.choice(len(targets), LANDMARKS, replace=False))
     kernel = Kernel(landmarks, inverse is not None)
     solutions = (
-        _solve_exactly(kernel, points, halves, groups)
+        _solve_exactly(kernel, points, halves, groups, ridge)
         if exact
-        else _solve_on_landmarks(kernel, landmarks, points, halves, groups)
+        else _solve_on_landmarks(kernel, landmarks, points, halves, groups, ridge)
     )
     coefficients, errors = (sum(parts) for parts in zip(*solutions, strict=True))
     return LeastSquaresSvm(landmarks, coefficients, inverse), targets - errors
@@ -104,19 +106,18 @@ def _held_out_errors(
     """Solves each group's block of B = roots roots' (or of I - B) against its errors."""
     diagonal = np.einsum("ij,ij->i", roots, roots)
     held_out = errors / (1 - diagonal if complement else diagonal)[:, None]
-    numbers, sizes = np.unique(groups, return_counts=True)
-    for group in numbers[sizes > 1]:
-        rows = np.flatnonzero(groups == group)
+    members = np.split(np.argsort(groups), np.unique(groups, return_counts=True)[1].cumsum())
+    for rows in (rows for rows in members if len(rows) > 1):
         block = roots[rows] @ roots[rows].T
         held_out[rows] = np.linalg.solve(np.eye(len(rows)) - block if complement else block, errors[rows])
     return held_out
 
 
 def _solve_exactly(
-    kernel: Kernel, points: Points, halves: list[np.ndarray], groups: np.ndarray
+    kernel: Kernel, points: Points, halves: list[np.ndarray], groups: np.ndarray, ridge: float
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     for matrix, targets in zip(_even_and_odd(kernel, points), halves, strict=True):
-        root = _inverse_root(matrix, RIDGE)
+        root = _inverse_root(matrix, ridge)
         coefficients = root @ (root.T @ targets)
         yield coefficients, _held_out_errors(root, coefficients, groups, complement=False)
 
@@ -127,6 +128,7 @@ def _solve_on_landmarks(
     points: Points,
     halves: list[np.ndarray],
     groups: np.ndarray,
+    ridge: float,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Ridge regression on whitened kernel columns, in two passes whose memory does not grow with the rows."""
     batch_of = groups % -(-len(groups) // _ROWS_TO_FIT)
@@ -141,7 +143,7 @@ def _solve_on_landmarks(
             moments[half] += whitened.T @ halves[half][rows]
     roots, solutions = [], []
     for whitener, gram, moment, targets in zip(whiteners, grams, moments, halves, strict=True):
-        root = _inverse_root(gram, RIDGE)
+        root = _inverse_root(gram, ridge)
         weights = root.T @ moment
         roots.append(_times(whitener, root))
         solutions.append((roots[-1] @ weights, np.zeros_like(targets)))

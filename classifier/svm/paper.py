@@ -1,4 +1,4 @@
-"""The `paper` preset (5.2 to 5.3.1): a linear SVM for each relation, Platt's sigmoid on each, and no prior."""
+"""The `paper` preset (5.2 to 5.3.1): a linear SVM for each relation, Platt's sigmoid on each, no prior."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Columns:
 
 @dataclass(frozen=True)
 class PaperModel:
-    """`weights` has a row for each column and a last one for the bias. Platt's sigmoids are folded into it."""
+    """`weights` has a row for each column and then one for the bias. Platt's sigmoids are folded into it."""
 
     columns: dict[str, Columns]
     weights: np.ndarray
@@ -82,7 +82,7 @@ def _normalised(log_odds: np.ndarray) -> np.ndarray:
 
 
 def _svm(matrix: sparse.csr_matrix, positive: np.ndarray) -> np.ndarray | None:
-    """Squared hinge loss, solved in the primal, as by Keerthi and DeCoste (2005). None without two classes."""
+    """Squared hinge loss, solved in the primal, as by Keerthi and DeCoste (2005). None for one class."""
     if positive.all() or not positive.any():
         return None
     return LinearSVC(fit_intercept=False, dual=False, tol=1e-3).fit(matrix, positive).coef_[0]

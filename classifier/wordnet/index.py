@@ -11,8 +11,8 @@ INDEX_FILE = Path(__file__).parents[1] / "data" / "wordnet.npz"
 LINKS = ("hypernym", "holonym", "antonym", "similar", "derived", "other")
 
 _NOUNS = (
-    "Tops act animal artifact attribute body cognition communication event feeling food group location motive "
-    "object person phenomenon plant possession process quantity relation shape state substance time"
+    "Tops act animal artifact attribute body cognition communication event feeling food group location "
+    "motive object person phenomenon plant possession process quantity relation shape state substance time"
 )
 _VERBS = (
     "body change cognition communication competition consumption contact creation emotion motion perception "

@@ -1,4 +1,4 @@
-"""Labels pairs from WordNet alone, as the paper does (4.1, 6.2). A label says what the source is to the target."""
+"""Labels pairs from WordNet alone (4.1, 6.2). A label says what the source is to the target."""
 
 from collections.abc import Collection
 

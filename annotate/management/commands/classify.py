@@ -1,15 +1,19 @@
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from django.core.management.base import CommandParser
 
+from annotate.errors import TermkinError
 from annotate.formats.grid import batches
 from annotate.formats.pairs import PairFile
 from annotate.formats.writing import write_table
 from annotate.management.classifying import ClassifierCommand
-from classifier.classification import TrainedClassifier
 from classifier.default_taxonomy import DEFAULT_TAXONOMY
 from classifier.pairs import Pair
+
+if TYPE_CHECKING:
+    from classifier.classification import TrainedClassifier
 
 _ROWS_PER_STEP = 10_000
 
@@ -24,7 +28,7 @@ class Command(ClassifierCommand):
             "--precision",
             type=float,
             metavar="P",
-            help="add the column `accepted`: true where the training labels support this precision, such as 0.95",
+            help="add the column `accepted`: true where the labels support this precision, such as 0.95",
         )
         parser.add_argument(
             "--per-relation", action="store_true", help="require that precision of each relation"
@@ -32,7 +36,11 @@ class Command(ClassifierCommand):
         super().add_arguments(parser)
 
     def run(self) -> None:
+        from classifier.classification import TrainedClassifier
+
         options = self.options
+        if options["evidence"] and not options["train"]:
+            raise TermkinError("--evidence needs --train: only labels can teach what the evidence means.")
         file = self.open_pairs(options["pairs"])
         total = sum(1 for _ in file)  # A bad row stops the command before it trains or writes anything.
         pairs: list[Pair] = []
@@ -53,7 +61,7 @@ class Command(ClassifierCommand):
         with self.output(options["output"]) as stream:
             write_table(stream, columns, (row[: len(columns)] for row in self.rows(file, total, trained)))
 
-    def rows(self, file: PairFile, total: int, trained: TrainedClassifier) -> Iterator[tuple[object, ...]]:
+    def rows(self, file: PairFile, total: int, trained: "TrainedClassifier") -> Iterator[tuple[object, ...]]:
         done = 0
         for rows in batches(file, _ROWS_PER_STEP):
             for row, found in zip(rows, trained.classify(self.as_pairs(rows)), strict=True):

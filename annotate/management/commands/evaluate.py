@@ -6,10 +6,7 @@ from django.core.management.base import CommandParser
 from annotate.errors import TermkinError
 from annotate.formats.relations import RelationNames
 from annotate.management.classifying import ClassifierCommand
-from classifier.evaluation import evaluate
-from classifier.folds import question_numbers
 from classifier.pairs import Pair
-from classifier.tables import describe_scores
 from classifier.taxonomy import Taxonomy
 
 
@@ -38,6 +35,10 @@ class Command(ClassifierCommand):
         super().add_arguments(parser)
 
     def run(self) -> None:
+        from classifier.evaluation import evaluate
+        from classifier.folds import question_numbers
+        from classifier.tables import describe_scores
+
         options = self.options
         pairs, relations, taxonomy = self.read_labelled(options["labelled"])
         dropped, unscored = (_find_all(taxonomy, options[name]) for name in ("drop", "unscored"))
@@ -48,7 +49,7 @@ class Command(ClassifierCommand):
             method = f"a test file, after training on {len(pairs):,}"
             questions = question_numbers(pairs + test[0])
             if seen := int((questions[len(pairs) :] <= questions[: len(pairs)].max()).sum()):
-                self.progress(f"{seen:,} test pairs, or their reverses, are also training pairs.")
+                self.progress(f"Test pairs that are also training pairs, either way round: {seen:,}.")
         model = self.new_model(_without_relations(dropped, taxonomy))
         blocks = model.usable_blocks(pairs)
         scores = evaluate(model, pairs, relations, test, options["folds"], unscored, self.counter("Fold"))
@@ -59,8 +60,8 @@ class Command(ClassifierCommand):
                 "blocks": blocks,
                 **scores.to_json(),
             },
-            f"{scores.n:,.0f} pairs, by {method}. Preset: {model.preset}. Blocks: {', '.join(blocks) or 'none'}.\n\n"
-            + describe_scores(scores),
+            f"{scores.n:,.0f} pairs, by {method}. Preset: {model.preset}. "
+            f"Blocks: {', '.join(blocks) or 'none'}.\n\n{describe_scores(scores)}",
         )
 
 

@@ -4,12 +4,10 @@ from django.core.management.base import CommandParser
 
 from annotate.management.classifying import ClassifierCommand
 from classifier.choices import STRATEGIES
-from classifier.simulation import simulate
-from classifier.tables import describe_simulation
 
 
 class Command(ClassifierCommand):
-    help = "Replays a labelled file with each sampling strategy, and prints their learning curves beside random's."
+    help = "Replays a labelled file to print each sampling strategy's learning curve beside random's."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("labelled", type=Path, help="a row per pair: source, target and relation")
@@ -37,6 +35,9 @@ class Command(ClassifierCommand):
         super().add_arguments(parser)
 
     def run(self) -> None:
+        from classifier.simulation import simulate
+        from classifier.tables import describe_simulation
+
         options = self.options
         pairs, relations, taxonomy = self.read_labelled(options["labelled"])
         simulation = simulate(
