@@ -3,11 +3,11 @@
 python -m benchmarks.evidence DATA_FOLDER
 """
 
+import os
 import resource
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from annotate.formats.pairs import PairFile
@@ -33,10 +33,12 @@ def main(data: Path) -> None:
         command = [sys.executable, "manage.py", "evidence", scratch / "pairs.csv", "--cache", scratch]
         command += ["--corpus", data / "documents", "-o", scratch / "evidence.jsonl"]
         for title, options in runs.items():
-            started = time.perf_counter()
+            before = os.times()
             subprocess.run([*map(str, command), *options], check=True)
             megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-            print(f"{len(pairs):,} pairs, {title}: {time.perf_counter() - started:.0f} s, {megabytes:.0f} MB")
+            _, _, user, system, seconds = (now - then for now, then in zip(os.times(), before, strict=True))
+            figures = f"{seconds:.0f} s ({user + system:.0f} s of CPU), {megabytes:.0f} MB"
+            print(f"{len(pairs):,} pairs, {title}: {figures}", flush=True)
 
 
 if __name__ == "__main__":

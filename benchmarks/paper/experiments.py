@@ -3,18 +3,12 @@
 from collections.abc import Collection
 
 import numpy as np
-from scipy.special import expit
 from scipy.stats import sem
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import Binarizer
-from sklearn.svm import LinearSVC
 
+from benchmarks.paper.binary import table_3
 from benchmarks.paper.data import Data
 from benchmarks.paper.nouns import Labelled
-from benchmarks.paper.published import BINARY_MAX_F1, HYPERNYMS_PER_UNRELATED, TABLES
+from benchmarks.paper.published import TABLES
 from benchmarks.paper.report import figure, print_scores, print_table
 from classifier.choices import BLOCKS
 from classifier.default_taxonomy import DEFAULT_TAXONOMY
@@ -72,31 +66,6 @@ def coverage(data: Data) -> None:
         ["noun pairs that share a sentence, with a path", f"{kept:,}", f"{kept / data.nouns_tried:.0%}"]
     )
     print_table("Coverage", ["", "n", "share"], rows)
-
-
-def table_3(data: Data) -> None:
-    unrelated = [pair for pair, _ in _only(data.nouns, ["no_relationship"])]
-    hypernyms = [pair for pair, _ in _only(data.nouns, ["hypernym"])]
-    hypernyms = hypernyms[: round(len(unrelated) * HYPERNYMS_PER_UNRELATED)]
-    truth = ["hypernym"] * len(hypernyms) + ["other"] * len(unrelated)
-    paths = [(pair.evidence or {})["dependency_paths"] for pair in hypernyms + unrelated]
-    rows = []
-    for name, linear in {"logistic regression": LogisticRegression(), "linear SVM": LinearSVC()}.items():
-        # Each gets its own C, chosen inside the training folds, so that neither wins by a default.
-        tuned = GridSearchCV(linear, {"C": [0.01, 0.1, 1, 10]}, scoring="average_precision", cv=3)
-        scores = cross_val_predict(
-            make_pipeline(DictVectorizer(), Binarizer(), tuned),
-            paths,
-            np.array(truth) == "hypernym",
-            cv=StratifiedKFold(10, shuffle=True, random_state=0),
-            method="decision_function",
-        )
-        row = score_predictions(["hypernym", "other"], truth, expit(np.c_[scores, -scores])).relations[0]
-        rows.append([name, f"{figure(row.max_f1)} ({figure(BINARY_MAX_F1[name])})", figure(row.auc)])
-    title = (
-        f"Table 3: hypernym or unrelated, by dependency paths. n = {len(truth):,}, {len(hypernyms)} hypernyms"
-    )
-    print_table(title, ["classifier", "max F1", "AUC"], rows)
 
 
 def table_4(data: Data) -> None:
