@@ -6,8 +6,6 @@ from annotate.quality import snapshots
 from classifier.suspects import rank_suspects
 
 KEPT = 500
-#: "Confidently disagrees": the model's guess is at least this much likelier than the label.
-MIN_SCORE = 0.4
 
 
 def store_suspects(project: Project) -> int:
@@ -36,7 +34,6 @@ def store_suspects(project: Project) -> int:
             "run_number": run.number,
         }
         for suspect in rank_suspects(run.relations, relations, scored.probabilities[rows])[:KEPT]
-        if suspect.score >= MIN_SCORE
     ]
     snapshots.store(project, "suspects", suspects, [run.number])
     return len(suspects)
