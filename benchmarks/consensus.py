@@ -56,7 +56,7 @@ def crowds(folder: Path) -> None:
     for name, target in CROWD_TARGETS.items():
         votes = Votes.of((item, who, said) for item, who, said in rows(f"{name}-votes.csv"))
         majority, consensus = accuracies(votes, {row[0]: row[1] for row in rows(f"{name}-truth.csv")})
-        print(f"{name:8}{majority:10.3f}{consensus:11.3f}{target:8.3f}")
+        print(f"{name:8}{majority:10.4f}{consensus:11.4f}{target:8.3f}")
 
 
 if __name__ == "__main__":

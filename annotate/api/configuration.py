@@ -11,10 +11,11 @@ from rest_framework.response import Response
 from annotate.activity import Subject
 from annotate.api.base import ProjectRoute
 from annotate.configuration.settings import CHOICES, FIELDS, change_settings
-from annotate.configuration.taxonomy import MAX_RELATIONS, change_taxonomy
+from annotate.configuration.taxonomy import change_taxonomy
 from annotate.models import Activity, Project
 from annotate.models.pairs import MAX_PHRASE_LENGTH
 from annotate.models.projects import ADMINS, EVERYONE, READERS
+from classifier.choices import MAX_RELATIONS
 
 
 class SettingsSerializer(serializers.ModelSerializer[Project]):

@@ -26,6 +26,7 @@ MAX_LISTED_PAIRS = 1000
 
 class PairSerializer(serializers.ModelSerializer[Pair]):
     relation = serializers.CharField(source="resolution", help_text="The resolution; empty if it has none.")
+    origin = serializers.ChoiceField(Pair.Origin.values, allow_blank=True)
 
     class Meta:
         model = Pair

@@ -18,9 +18,8 @@ from annotate.formats.relations import class_key
 from annotate.learning.jobs import retrain
 from annotate.models import Claim, Job, Member, Project
 from annotate.practice.rounds import can_practise
+from classifier.choices import MAX_RELATIONS
 from classifier.taxonomy import KEYS, Relation, Taxonomy
-
-MAX_RELATIONS = 100
 
 
 def change_taxonomy(admin: Member, rows: Iterable[Mapping[str, Any]]) -> bool:

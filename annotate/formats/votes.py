@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from annotate.errors import TermkinError
 from annotate.formats.pairs import PairFile, read_labelled
+from annotate.formats.relations import RelationNames
 from classifier.agreement.votes import Votes
+from classifier.choices import MAX_RELATIONS
+from classifier.default_taxonomy import DEFAULT_TAXONOMY
 from classifier.taxonomy import Taxonomy
-
-#: More classes than this means that the wrong column was read as the relation.
-MAX_RELATIONS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,10 @@ def _turned(taxonomy: Taxonomy, item: Item, relation: str) -> str:
     return (taxonomy.inverse(relation) or relation) if item.reversed else relation
 
 
+def _person(name: str) -> str:
+    return normalize("NFKC", name).casefold().removesuffix(".")
+
+
 def read_votes(path: Path, encoding: str | None = None) -> VoteFile:
     """Rows with no relation are gaps. Letter case splits neither a phrase nor an annotator."""
     file = PairFile(path, require=("annotator",), allow_items=True, encoding=encoding)
@@ -63,13 +68,16 @@ def read_votes(path: Path, encoding: str | None = None) -> VoteFile:
             else:
                 items[key] = Item(cells, questions, reversed=False)
                 questions += 1
-        vote = items[key].number, annotators.setdefault(row.annotator.casefold(), row.annotator)
+        vote = items[key].number, annotators.setdefault(_person(row.annotator), row.annotator)
         relation = _turned(taxonomy, items[key], row.relation)
         if answers.get(vote, relation) != relation:
             changed.append(row.line)
         answers[vote] = relation
 
     notes = []
+    unknown = [name for name in taxonomy.names if not RelationNames(DEFAULT_TAXONOMY).find(name)]
+    if 0 < len(unknown) < len(taxonomy) / 2:  # more likely a slip than a taxonomy
+        notes.append(f"{unknown[0]!r} is not a standard relation, so the file's own classes are used.")
     if reverses := len(items) - questions:
         notes.append(f"Pairs that also appear reversed, and count once: {reverses:,}.")
     if changed:

@@ -12,7 +12,7 @@ _PAIRS = {
     "specialization": [("used pianos", "pianos"), ("soup recipes", "recipes"), ("dublin weather", "weather")],
     "spelling_change": [("libary", "library"), ("foot ball", "football"), ("umbrella", "umbrela")],
     "stemmed_form": [("knit", "knitting"), ("oxen", "ox"), ("ladder", "ladders")],
-    "url_change": [("oxfam", "oxfam.org"), ("www.lego.com", "lego"), ("tate", "tate.org.uk")],
+    "url_change": [("oxfam", "oxfam.org"), ("www.unicef.org", "unicef"), ("tate", "tate.org.uk")],
     "other_relationship": [("easel", "painter"), ("saddle", "jockey"), ("anvil", "blacksmith")],
     "no_relationship": [("volcano", "napkin"), ("tax return", "penguin"), ("trombone", "sunscreen")],
 }

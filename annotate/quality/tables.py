@@ -16,6 +16,7 @@ Sample = Mapping[str, Any]
 #: Where each shade begins. Kappa's are the bands of Landis and Koch (1977).
 _KAPPA_SHADES = (-1, 0.2, 0.4, 0.6, 0.8)
 _SHARE_SHADES = (0, 0.1, 0.25, 0.5, 0.75)
+_NO_INTERVAL: Any = {"value": 0, "low": 0, "high": 0}
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def trend_chart(sample: Sample) -> Chart | None:
         ("fleiss_kappa", "Fleiss' kappa", "accent", 0.06),
     ):
         figures = [point[name] for point in points]
-        spans = [each if each["low"] is not None else {"value": 0, "low": 0, "high": 0} for each in figures]
+        spans = [_NO_INTERVAL if each["low"] is None else each for each in figures]
         trace = line([batch + shift for batch in batches], [each["value"] for each in figures], title, colour)
         traces.append(trace | {"mode": "lines+markers", "error_y": error_bars(spans), "hoverinfo": "y+name"})
     days = [point["end"][:10] for point in points]

@@ -52,7 +52,7 @@ class Votes:
         kept = shared[self.item]
         return replace(
             self,
-            items=[self.items[number] for number in np.flatnonzero(shared)],
+            items=[self.items[number] for number in np.flatnonzero(shared).tolist()],
             item=(np.cumsum(shared) - 1)[self.item[kept]],
             annotator=self.annotator[kept],
             relation=self.relation[kept],

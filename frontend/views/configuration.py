@@ -6,6 +6,7 @@ from typing import Any, get_args
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -19,7 +20,7 @@ from classifier.choices import PRESETS, STRATEGIES
 from frontend.pages import ProjectRequest, project_page, showing_errors
 
 
-class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
+class SettingsForm(forms.ModelForm):
     strategy = forms.ChoiceField(
         choices=[(name, f"{name}: {text.lower()}") for name, text in STRATEGIES.items()],
         label="Strategy: what is labelled first",
@@ -38,10 +39,12 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        for name in FIELDS:
-            limits = {check.code: check.limit_value for check in Project._meta.get_field(name).validators}  # type: ignore[union-attr]
-            if "min_value" in limits:
-                self.fields[name].widget.attrs.update(min=limits["min_value"], max=limits["max_value"])
+        for field in Project._meta.fields:
+            for check in field.validators:
+                if isinstance(check, MinValueValidator | MaxValueValidator) and field.name in self.fields:
+                    self.fields[field.name].widget.attrs[check.code.removesuffix("_value")] = (
+                        check.limit_value
+                    )
 
 
 @project_page(ADMINS, ["GET", "POST"])

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import QuerySet
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
@@ -24,7 +23,6 @@ from frontend.pages import ProjectRequest, project_page, showing_errors
 PAGE_SIZE = 50
 #: Counting every match would cost as much as the search itself, so it stops this far past the page's start.
 COUNTED = 1000
-_LAST_PAGE = 10**7
 
 _MORE_FILTERS = {"origin", "said", "guess", "min_confidence", "max_confidence", "flagged", "audit", "gold"}
 
@@ -32,23 +30,30 @@ _MORE_FILTERS = {"origin", "said", "guess", "min_confidence", "max_confidence", 
 def _filled(query: QueryDict) -> QueryDict:
     """The filters that were filled in: a form sends its empty fields too."""
     filled = QueryDict(mutable=True)
-    for name in PairFilterSerializer().fields:
+    for name in PairFilterSerializer().get_fields():
         if values := [value for value in query.getlist(name) if value.strip()]:
             filled.setlist(name, values)
     return filled
 
 
-def _page(request: ProjectRequest, matching: QuerySet[Pair]) -> dict[str, Any]:
+def _page(request: ProjectRequest, filters: dict[str, Any]) -> dict[str, Any]:
+    matching, is_filtered = find_pairs(request.project, filters), any(v is not None for v in filters.values())
     asked = request.GET.get("page", "")
-    number = min(max(int(asked[:9]), 1), _LAST_PAGE) if asked.isdecimal() else 1
+    number = max(int(asked[:9]), 1) if asked.isdecimal() else 1
     start = (number - 1) * PAGE_SIZE
     ids = list(matching.order_by("id").values_list("id", flat=True)[start : start + COUNTED + 1])
     rows = as_shown(request.project, Pair.objects.filter(pk__in=ids[:PAGE_SIZE])).order_by("id")
+    if not is_filtered:
+        total = f"{matching.count():,}"
+    elif len(ids) > COUNTED:
+        total = f"more than {start + COUNTED:,}"
+    else:
+        total = f"{start + len(ids):,}"
     return {
         "rows": list(rows),
         "first": start + 1,
         "last": start + min(len(ids), PAGE_SIZE),
-        "total": f"{'more than ' * (len(ids) > COUNTED)}{start + min(len(ids), COUNTED):,}",
+        "total": total,
         "previous": number - 1,
         "next": number + 1 if len(ids) > PAGE_SIZE else None,
     }
@@ -73,7 +78,7 @@ def pairs(request: ProjectRequest) -> HttpResponse:
         "job": requested_job(request),
     }
     try:
-        context["page"] = _page(request, find_pairs(project, checked(PairFilterSerializer, query)))
+        context["page"] = _page(request, checked(PairFilterSerializer, query))
     except TermkinError as error:
         return render(request, "frontend/pairs/list.html", context | {"error": error}, status=400)
     note_answers_seen(request.member)

@@ -1,7 +1,7 @@
 """Editing a project's relations."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import messages
@@ -54,7 +54,7 @@ class RelationForm(forms.Form):
             initial = {"key": next(free, ""), "sentence": "{source} … {target}"}
         super().__init__(data, initial=initial | {"direction": direction})
         self.fields["name"].disabled = relation is not None
-        self.fields["direction"].choices = [  # type: ignore[attr-defined]
+        cast(forms.ChoiceField, self.fields["direction"]).choices = [
             ("", "Not declared"),
             ("same", "The same relation"),
             *((choice, taxonomy[name].title) for choice, name in self.inverses.items()),

@@ -121,6 +121,7 @@ def test_the_browser_pages_through_matches_and_stops_counting(project, visit, mo
     monkeypatch.setattr(pairs_views, "PAGE_SIZE", 2)
     monkeypatch.setattr(pairs_views, "COUNTED", 3)
     add_pairs(project, [("dog", "x"), *((f"cat {number}", "x") for number in range(5))])
+    assert "1 to 2 of 6" in text(visit("pairs/"))
     first = visit("pairs/?q=cat&relation=&annotator=&disagreement=")
     assert "1 to 2 of more than 3" in text(first)
     second = visit("pairs/" + first.xpath("//a[.='Next']/@href")[0])
@@ -214,6 +215,7 @@ def test_an_annotators_page_warns_and_deactivates_and_excludes_separately(projec
 
 def test_settings_are_saved_and_logged_or_refused_whole(project, visit):
     values = dict(visit("settings/").find(".//form").form_values())
+    assert visit("settings/").xpath("//input[@name='overlap' and @min=1 and @max=10]")
     assert "Nothing was changed" in text(visit("settings/", values))
     assert "Nothing was saved" in text(visit("settings/", values | {"name": "New", "overlap": 0}, status=400))
     visit("settings/", values | {"name": "Renamed", "guidelines": "Be *kind*.", "strategy": "entropy"})

@@ -1,16 +1,16 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandParser
 
-from annotate.formats.votes import VoteFile, read_votes
 from annotate.formats.writing import write_table
 from annotate.management.base import FileCommand
-from classifier.agreement.consensus import find_consensus
-from classifier.agreement.statistics import Agreement, measure_agreement
-from classifier.agreement.text import describe_agreement
+
+if TYPE_CHECKING:
+    from annotate.formats.votes import VoteFile
+    from classifier.agreement.statistics import Agreement
 
 
 class Command(FileCommand):
@@ -28,6 +28,10 @@ class Command(FileCommand):
         self.add_output_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        from annotate.formats.votes import read_votes
+        from classifier.agreement.statistics import measure_agreement
+        from classifier.agreement.text import describe_agreement
+
         file = read_votes(options["votes"], options["encoding"])
         for note in file.notes:
             self.progress(note)
@@ -38,7 +42,9 @@ class Command(FileCommand):
         with self.output(options["output"]) as stream:
             stream.write(f"{text}\n".encode())
 
-    def write_consensus(self, file: VoteFile, path: Path) -> None:
+    def write_consensus(self, file: "VoteFile", path: Path) -> None:
+        from classifier.agreement.consensus import find_consensus
+
         verdicts = find_consensus(file.votes)
         totals = file.votes.counts().sum(axis=1).tolist()
         rows = (
@@ -55,7 +61,7 @@ class Command(FileCommand):
         self.progress(f"Wrote the consensus on {len(file.items):,} items to {path}.")
 
 
-def as_json(file: VoteFile, agreement: Agreement) -> str:
+def as_json(file: "VoteFile", agreement: "Agreement") -> str:
     details = asdict(agreement)
     figures = {name: details.pop(name) for name in ("raw_agreement", "fleiss_kappa", "krippendorff_alpha")}
     summary = {

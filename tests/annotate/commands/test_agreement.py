@@ -58,6 +58,7 @@ def test_a_reversed_pair_is_the_same_question_and_keeps_its_direction(run):
 
 def test_spelling_of_names_and_empty_answers_change_nothing(run):
     messy = VOTES.replace("ants,bo,stemmed_form", "Ants, BO ,Stemmed form") + "ant,ants,di,\n"
+    messy = messy.replace("ants,ann", "ants,ａｎｎ").replace("tree,cy", "tree,cy.")
 
     assert run(messy, "--json") == run(VOTES, "--json")
 
@@ -67,6 +68,12 @@ def test_a_second_vote_replaces_the_first_and_is_reported(run, capsys):
 
     assert json.loads(output)["raw_agreement"] == 1
     assert "votes.csv, line 8" in capsys.readouterr().err
+
+
+def test_one_odd_relation_among_standard_ones_is_pointed_out(run, capsys):
+    run(VOTES + "crypt,tree,bo,no_relatoinship\n")
+
+    assert "'no_relatoinship' is not a standard relation" in capsys.readouterr().err
 
 
 def test_items_with_their_own_classes_need_no_phrases(run):
