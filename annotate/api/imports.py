@@ -101,6 +101,7 @@ class ImportSerializer(serializers.ModelSerializer[Import]):
 
 class ImportPreviewSerializer(serializers.Serializer[Any]):
     format = serializers.CharField()
+    encoding = serializers.CharField(help_text="Empty for a format that is not text.")
     error = serializers.CharField(help_text="Why it cannot be read with these options.")
     archive = serializers.CharField(help_text="What it holds, if it is a project archive.")
     has_header = serializers.BooleanField()

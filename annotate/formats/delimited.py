@@ -13,7 +13,7 @@ from typing import Any
 from annotate.errors import TermkinError
 from annotate.formats.columns import is_header
 from annotate.formats.grid import SAMPLE_ROWS, Grid, Rows, batches
-from annotate.formats.text import detect_encoding, open_text
+from annotate.formats.text import open_text
 
 _SEPARATORS = ",\t;|"
 _SAMPLE_CHARACTERS = 100_000
@@ -40,8 +40,7 @@ def _separator_fit(sample: str, separator: str) -> tuple[bool, int]:
     return any(map(is_header, rows[:20])), max(widths.values(), default=0)
 
 
-def read_delimited(path: Path, encoding: str | None) -> Grid:
-    encoding = encoding or detect_encoding(path)
+def read_delimited(path: Path, encoding: str) -> Grid:
     with open_text(path, encoding) as stream:
         sample = stream.read(_SAMPLE_CHARACTERS)
     separator = max(_SEPARATORS, key=lambda candidate: _separator_fit(sample, candidate))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,7 +16,7 @@ from annotate.formats.grid import Grid
 from annotate.formats.parquet import read_parquet
 from annotate.formats.records import read_json
 from annotate.formats.solr import read_solr
-from annotate.formats.text import open_text
+from annotate.formats.text import detect_encoding, open_text
 from annotate.formats.zips import open_zip
 
 READ_FORMATS = {
@@ -25,6 +26,7 @@ READ_FORMATS = {
     "parquet": "Parquet",
     "solr": "Solr synonyms",
 }
+_TEXT_READERS = {"csv": read_delimited, "json": read_json, "solr": read_solr}
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected workbook. Save it as .xlsx or CSV",
     b"\x1f\x8b": "compressed with gzip. Unpack it first",
@@ -33,7 +35,7 @@ _UNSUPPORTED = {
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"\]])')
 
 
-def _detect_format(path: Path, name: str, encoding: str | None) -> str:
+def _binary_format(path: Path) -> str | None:
     with path.open("rb") as stream:
         start = stream.read(8)
     for signature, description in _UNSUPPORTED.items():
@@ -48,6 +50,10 @@ def _detect_format(path: Path, name: str, encoding: str | None) -> str:
                     "The file is a zip, but not an Excel workbook. Unpack it, or save it as CSV."
                 )
         return "xlsx"
+    return None
+
+
+def _text_format(path: Path, name: str, encoding: str) -> str:
     with open_text(path, encoding) as stream:
         text = stream.read(100_000)
     suffix = Path(name).suffix.lower()
@@ -77,15 +83,11 @@ def open_grid(
     path: Path, *, name: str, encoding: str | None = None, sheet: str | None = None, format: str | None = None
 ) -> Grid:
     limits.check_size(path.stat().st_size)
-    match format or _detect_format(path, name, encoding):
-        case "csv":
-            return read_delimited(path, encoding)
-        case "xlsx":
-            return read_excel(path, sheet)
-        case "json":
-            return read_json(path, encoding)
-        case "parquet":
-            return read_parquet(path)
-        case "solr":
-            return read_solr(path, encoding)
-    raise TermkinError(f"{format!r} is not one of the formats {', '.join(READ_FORMATS)}.")
+    format = format or _binary_format(path)
+    if format == "xlsx":
+        return read_excel(path, sheet)
+    if format == "parquet":
+        return read_parquet(path)
+    encoding = encoding or detect_encoding(path)
+    read = _TEXT_READERS[format or _text_format(path, name, encoding)]
+    return replace(read(path, encoding), encoding=encoding)

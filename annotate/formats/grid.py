@@ -22,6 +22,8 @@ class Grid:
     header: list[str] | None = None
     #: What a row's number counts, for messages.
     unit: str = "line"
+    #: Empty for a format that is not text.
+    encoding: str = ""
 
 
 def batches(items: Iterable[T], size: int = 2_000) -> Iterator[list[T]]:

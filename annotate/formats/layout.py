@@ -112,11 +112,17 @@ def find_layout(grid: Grid, chosen: Mapping[str, str], header: bool | None, *, a
         guessed.setdefault("relation", column)
     roles = {r: at for r, at in guessed.items() if r not in chosen and at not in picked.values()} | picked
 
-    ignored = {name for mark, names in TOOL_COLUMNS.items() if mark in columns for name in names}
+    plain = [header_key(name) for name in columns]
+    ignored = {
+        header_key(name)
+        for mark, names in TOOL_COLUMNS.items()
+        if header_key(mark) in plain
+        for name in names
+    }
     free = [
         position
-        for position, name in enumerate(columns)
-        if position not in roles.values() and name not in ignored
+        for position, key in enumerate(plain)
+        if position not in roles.values() and key not in ignored
     ]
     if not {"source", "target", "item"} & {*roles, *chosen} and header is not None and len(free) == 2:
         roles["source"], roles["target"] = free
@@ -125,8 +131,8 @@ def find_layout(grid: Grid, chosen: Mapping[str, str], header: bool | None, *, a
     for position in roles.values():
         if keys[header_key(columns[position])] > 1 and position not in picked.values():
             raise TermkinError(f"Two columns are called {columns[position]!r}. Rename or remove one.")
-    if "termkin_id" in columns and "origin" in columns:
-        roles["origin"] = columns.index("origin")
+    if "termkinid" in plain and "origin" in plain:
+        roles["origin"] = plain.index("origin")
     extras: dict[str, int] = {}
     for position in free:
         name = columns[position]

@@ -1,6 +1,5 @@
 """Reads pairs, labels and votes from any supported file."""
 
-import math
 import re
 import unicodedata
 import weakref
@@ -11,15 +10,16 @@ from pathlib import Path
 
 from annotate.errors import TermkinError
 from annotate.formats import limits
+from annotate.formats.columns import header_key
 from annotate.formats.files import open_grid, regular_file
 from annotate.formats.layout import find_layout
+from annotate.formats.numbers import read_number
 from annotate.formats.relations import RelationNames, implied_taxonomy
 from classifier.pairs import LOG_COLUMNS, Pair
 from classifier.taxonomy import Taxonomy
 
 _INVISIBLE = re.compile("[\ufeff\u200b\u00ad\u2060]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
-_DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d{1,2}|\d{4,})|\d{4,},\d+)([eE][-+]?\d+)?")
 
 
 @dataclass(slots=True)
@@ -49,16 +49,6 @@ def clean_text(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     return " ".join(text.split())
-
-
-def _number(column: str, text: str) -> float:
-    try:
-        value = float(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text)
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise TermkinError(f"the {column} {text[:40]!r} is not a plain number such as 1234.5.")
-    return value
 
 
 class PairFile:
@@ -106,6 +96,7 @@ class PairFile:
             return
         layout = self.layout
         first = layout.columns if layout.has_header or not layout.sample else layout.sample[0][1]
+        missing = [role for role in missing if role not in map(header_key, first)] or missing
         raise TermkinError(
             f"{self.name}: no column is named {' or '.join(missing)}. The first row is "
             f"{', '.join(first)[:200]!r}; it should be a header such as {','.join(self._required)!r}."
@@ -172,7 +163,8 @@ class PairFile:
                 _check_lengths(values, cells)
             row = PairRow(line, values.pop("source", ""), values.pop("target", ""), **values)  # type: ignore[arg-type]
             if numbers:
-                row.log = {r: _number(r, text) for r, at in numbers if (text := cells[at].strip())} or None
+                log = {r: value for r, at in numbers if (value := read_number(r, cells[at])) is not None}
+                row.log = log or None
             if layout.extras:
                 row.extra = {name: text for name, at in layout.extras.items() if (text := cells[at].strip())}
             return row

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from annotate.errors import TermkinError
 from annotate.formats import label_studio, limits
 from annotate.formats.grid import Grid, Rows, batches
-from annotate.formats.text import detect_encoding, open_text
+from annotate.formats.text import open_text
 
 _BLOCK = 1 << 20
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
@@ -86,16 +86,15 @@ def _records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any] | 
                     yield line, record if isinstance(record, list) else [record]
 
 
-def read_json(path: Path, encoding: str | None) -> Grid:
-    codec = encoding or detect_encoding(path)
+def read_json(path: Path, encoding: str) -> Grid:
     keys: dict[str, None] = {}
-    for _, record in _records(path, codec):
+    for _, record in _records(path, encoding):
         if isinstance(record, dict) and not record.keys() <= keys.keys():
             keys.update(dict.fromkeys(record))
             limits.check_columns(len(keys))
 
     def rows() -> Rows:
-        for line, record in _records(path, codec):
+        for line, record in _records(path, encoding):
             yield line, list(map(_text, map(record.get, keys) if isinstance(record, dict) else record))
 
     return Grid("json", rows, list(keys) or None)

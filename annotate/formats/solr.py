@@ -30,7 +30,7 @@ def _sides(line: str) -> list[list[str]]:
     return [list(dict.fromkeys(term.strip() for term in side if term.strip())) for side in sides]
 
 
-def read_solr(path: Path, encoding: str | None) -> Grid:
+def read_solr(path: Path, encoding: str) -> Grid:
     """A row for each two terms that a rule links. They come unlabelled: the point is to check them."""
 
     def rows() -> Rows:

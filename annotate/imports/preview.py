@@ -47,6 +47,7 @@ class Example:
 @dataclass
 class Preview:
     format: str = ""
+    encoding: str = ""
     #: Why it cannot be imported as it stands.
     error: str = ""
     #: What it holds, if it is a project archive.
@@ -71,7 +72,7 @@ def preview(upload: Upload, options: ImportOptions, *, whole_file: bool = False)
         with local_path(upload.file) as path:
             if is_archive(path):
                 with open_zip(path) as archive:
-                    return Preview("archive", archive=read_manifest(archive)["summary"])
+                    return Preview(format="archive", archive=read_manifest(archive)["summary"])
             file = options.open(path, upload.name)
             _describe_table(found, file)
             _describe_rows(found, file, upload.project.taxonomy, options, None if whole_file else _ROWS_READ)
@@ -84,6 +85,7 @@ def _describe_table(found: Preview, file: PairFile) -> None:
     layout = file.layout
     roles = {position: role for role, position in layout.roles.items() if role != "origin"}
     found.format, found.has_header = file.grid.format, layout.has_header
+    found.encoding = file.grid.encoding
     found.columns = [Column(name, roles.get(position, "")) for position, name in enumerate(layout.columns)]
     for _, cells in layout.sample[:_ROWS_SHOWN]:
         shown = [cell[:200].encode(errors="replace").decode() for cell in cells]

@@ -26,7 +26,7 @@ class Report:
     labels_conflicting: int = 0
     #: Rows of a Termkin export that the model had resolved, which come in unlabelled.
     model_labels: int = 0
-    #: The first few bad rows and conflicts, each with its line and cause.
+    #: The first few bad rows and conflicts, each with its line and cause, and any guess that was made.
     problems: list[str] = field(default_factory=list)
 
     def note(self, problem: str) -> None:

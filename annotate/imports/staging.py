@@ -45,6 +45,10 @@ class Stage:
     def read(self, progress: Progress, scratch: IO[bytes]) -> Spool[Staged]:
         rows = Spool(scratch, self._distinct_rows(progress))
         self._refuse_if_faulty()
+        if (
+            self.file.grid.encoding == "cp1252" and not self.options.encoding
+        ):  # any legacy code page looks like it
+            self.report.problems.append(f"{self.file.name} is not UTF-8, and was read as Windows-1252.")
         return rows
 
     def _distinct_rows(self, progress: Progress) -> Iterator[Staged]:

@@ -149,7 +149,7 @@ def test_label_studio_tasks_give_each_vote_and_no_skip(save):
 
 
 def test_label_studio_bookkeeping_is_not_taken_for_phrases(save):
-    path = save("annotation_id,annotator,id,lead_time,one,two,verdict\n5,1,9,2.5,sofa,couch,synonym\n")
+    path = save("Annotation ID,annotator,id,Lead Time,one,two,verdict\n5,1,9,2.5,sofa,couch,synonym\n")
     (row,) = PairFile(path)
     assert (row.source, row.target, row.relation, row.extra) == ("sofa", "couch", "synonym", {})
 
@@ -169,6 +169,7 @@ def test_a_synonyms_file_gives_each_link_unlabelled(save):
 REFUSALS = {
     "is empty": "",
     "no column is named source or target": "dog,cat\nsofa,couch\n",
+    "no column is named target": "source,relation\ndog,synonym\n",
     "line 3: the target is empty": "source,target\na,b\nc,\n",
     "line 4: the row has 3 cells": 'source,target\n"a\nb",c\nd,e,f\n',
     "Line 2: a quotation mark": 'source,target\n"a,b\nc,d\n',

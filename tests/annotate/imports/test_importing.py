@@ -201,3 +201,9 @@ def test_a_pair_that_another_import_adds_between_two_steps_is_merged(project, mo
     monkeypatch.setattr(Writer, "steps", overtaken)
     assert load(project, HEADER + numbered(2, "hyponym"))["pairs_known"] == 1
     assert exported(project) == ["t1,s1,hypernym", "s1,t1,hyponym", "s0,t0,hyponym"]
+
+
+def test_the_guess_of_a_legacy_encoding_is_reported(project):
+    report = load(project, "source,target\ncafé,cafe\n".encode("cp1252"))
+    assert report["problems"] == ["pairs.csv is not UTF-8, and was read as Windows-1252."]
+    assert project.pairs.get().source == "café"
