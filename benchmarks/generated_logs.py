@@ -1,5 +1,6 @@
 """Logs of random rewrites among which some known ones are planted."""
 
+import random
 import string
 from dataclasses import dataclass
 from itertools import islice, product
@@ -9,6 +10,7 @@ import numpy as np
 
 _START = np.datetime64("2026-03-01T00:00:00")
 _BATCH = 200_000
+_SESSION = 20
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,10 @@ class Recipe:
     #: The share of random rewrites, and of planted ones, that add or drop a word instead.
     additions: float = 0.0
     #: Planted phrases take their words from this many of the commonest, with equal chance.
-    planted_from: int = 50_000
+    #: With None they take them as the random rewrites do, so most hold one of the very commonest.
+    planted_from: int | None = 50_000
+    #: The chance that a word stands before the rewrite. One stands after it half as often.
+    context: float = 0.6
     rewrites_per_user: int = 3
     #: Further random rewrites, all by one user.
     bot_rewrites: int = 0
@@ -53,7 +58,11 @@ class _Writer:
         )
 
     def planted_pair(self) -> tuple[str, str]:
-        a, b, c, d = self.words[self.rng.choice(self.recipe.planted_from, 4, replace=False)]
+        among = self.recipe.planted_from
+        chosen = self.rng.choice(
+            among or len(self.words), 4, replace=False, p=None if among else self.chances
+        )
+        a, b, c, d = self.words[chosen]
         if self.rng.random() < self.recipe.additions:
             return (a, f"{b} {a}") if self.rng.random() < 0.5 else (f"{b} {a}", a)
         return (a if self.rng.random() < 0.5 else f"{a} {b}"), (c if self.rng.random() < 0.5 else f"{c} {d}")
@@ -62,8 +71,8 @@ class _Writer:
         """Two rows for each rewrite, in a random context at a random time of the year, shuffled."""
         count = len(users)
         before, after = (
-            self.sometimes(0.6, self.draw(count) + " "),
-            self.sometimes(0.3, " " + self.draw(count)),
+            self.sometimes(self.recipe.context, self.draw(count) + " "),
+            self.sometimes(self.recipe.context / 2, " " + self.draw(count)),
         )
         first = _START + self.rng.integers(0, 365, count) * 86_400 + self.rng.integers(0, 86_000, count)
         times = np.concatenate([first, first + self.rng.integers(2, 30, count)]).astype(str).tolist()
@@ -90,3 +99,29 @@ def write_log(path: Path, recipe: Recipe, seed: int = 0) -> set[tuple[str, str]]
         phrases = np.repeat(np.array(planted, dtype=object), [len(each) for each in makers], axis=0)
         log.write(writer.rows(np.concatenate(makers), phrases[:, 0], phrases[:, 1]))
     return set(planted)
+
+
+def write_sessions(path: Path, rows: int, seed: int = 0) -> None:
+    """A harder log, in the AOL layout: nearly every row rewrites the one before, and many pairs recur."""
+    rng, words = random.Random(seed), _vocabulary(500_000).tolist()
+    cumulative = np.cumsum(1 / np.arange(1, len(words) + 1)).tolist()
+
+    def draw(count: int) -> list[int]:
+        return rng.choices(range(len(words)), cum_weights=cumulative, k=count)
+
+    with path.open("w", encoding="utf-8") as log:
+        log.write("AnonID\tQuery\tQueryTime\tItemRank\tClickURL\n")
+        for user in range(rows // _SESSION):
+            hour, query = f"2026-03-{rng.randint(10, 28)} {rng.randint(10, 22)}", draw(rng.randint(2, 6))
+            for minute, word in enumerate(draw(_SESSION)):
+                text = " ".join([words[each] for each in query])
+                log.write(f"{user}\t{text}\t{hour}:{minute:02}:17\t1\thttp://www.{words[word]}.example\n")
+                kind, at = rng.random(), rng.randrange(len(query))
+                if kind < 0.35:  # each word has three usual substitutes
+                    query[at] = (31 * query[at] + 7919 * rng.randint(1, 3)) % len(words)
+                elif kind < 0.7:
+                    query[at] = word
+                elif kind < 0.85 or len(query) == 1:
+                    query.insert(at, word)
+                else:
+                    del query[at]

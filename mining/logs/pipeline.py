@@ -72,7 +72,6 @@ def mine(
 
             progress("Segmenting queries", report)
             measure_bonds(database)
-            database.execute("DROP TABLE log_rows")
             report.substitutions = align(database)
 
             progress("Testing candidates", report)

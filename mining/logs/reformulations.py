@@ -1,6 +1,6 @@
 """Successive queries of one user (section 3.2 of the paper)."""
 
-from mining.logs.sql import Database, count
+from mining.logs.sql import Database, count, delete_repeats
 
 _MINUTE = 60 * 10**6
 _DAY = 24 * 60 * _MINUTE
@@ -27,7 +27,7 @@ def find_reformulations(database: Database, gap_minutes: float | None, *, coarse
     database.execute(
         f"""
         CREATE TABLE reformulations AS
-        SELECT DISTINCT person, hash(earlier // {_DAY}, visit) AS day, first, second
+        SELECT person, hash(earlier // {_DAY}, visit) AS day, first, second
         FROM (
             SELECT person, visit, moment, query AS second,
                 lag(query) OVER searches AS first, lag(moment) OVER searches AS earlier
@@ -39,4 +39,5 @@ def find_reformulations(database: Database, gap_minutes: float | None, *, coarse
         WHERE first <> second AND (moment IS NULL OR {is_close})
         """
     )
+    delete_repeats(database, "reformulations", "person, day, first, second")
     return count(database, "reformulations")

@@ -70,19 +70,24 @@ def load_logs(
     return reports
 
 
-def _insert(database: Database, table: Table, file: int, options: Options, *, is_alone: bool) -> None:
-    def cell(role: str) -> str:
-        return f"tidy({table.roles[role]})" if role in table.roles else "NULL::VARCHAR"
+def _cells(table: Table) -> str:
+    """A column for each role. Each step is a query of its own, or a macro would repeat the work before it."""
+    roles = ("user", "session", "date", "time", "position", "application")
+    raw = ", ".join(f"{table.roles.get(role, 'NULL::VARCHAR')} AS raw_{role}" for role in roles)
+    tidied = ", ".join(f"tidy(raw_{role}) AS its_{role}" for role in roles)
+    time = "its_time"
+    if "date" in table.roles:
+        time = "if(regexp_matches(its_time, '^\\d\\d?:'), its_date || ' ' || its_time, its_time)"
+    return f"(SELECT *, {time} AS time FROM (SELECT *, {tidied} FROM (SELECT *, {raw} FROM {table.rows})))"
 
+
+def _insert(database: Database, table: Table, file: int, options: Options, *, is_alone: bool) -> None:
     is_timed = "time" in table.roles
     if options.gap_minutes and not is_timed:
         raise LogError("A gap needs times, and no column of times was found. Name it with --time-column.")
     if options.application and "application" not in table.roles:
         raise LogError("An application was chosen, but there is no column `application`.")
-    time = cell("time")
-    if "date" in table.roles:
-        time = f"if(regexp_matches({time}, '^\\d\\d?:'), {cell('date')} || ' ' || {time}, {time})"
-    cells = f"(SELECT *, {time} AS time FROM {table.rows})"
+    cells = _cells(table)
     moment = "NULL"
     if is_timed:
         compared = bool(options.gap_minutes) or not is_alone
@@ -90,7 +95,7 @@ def _insert(database: Database, table: Table, file: int, options: Options, *, is
     # Without times nothing links one file to the next, and each may number its sessions from 1.
     scope = 0 if is_timed else file
     is_other_application = (
-        f"lower({cell('application')}) IS DISTINCT FROM lower({literal(options.application.strip())})"
+        f"lower(its_application) IS DISTINCT FROM lower({literal(options.application.strip())})"
         if options.application
         else "false"
     )
@@ -98,13 +103,13 @@ def _insert(database: Database, table: Table, file: int, options: Options, *, is
         f"""
         INSERT INTO log_rows
         WITH cells AS (
-            SELECT known({cell("user")}) AS user_id, known({cell("session")}) AS session_id,
-                {moment} AS moment, try_cast(replace({cell("position")}, ',', '.') AS DOUBLE) AS position,
+            SELECT known(its_user) AS user_id, known(its_session) AS session_id,
+                {moment} AS moment, try_cast(replace(its_position, ',', '.') AS DOUBLE) AS position,
                 lower(nfc_normalize({table.roles["query"]})) AS typed,
                 CASE WHEN {table.malformed} THEN 'malformed'
                     WHEN {is_other_application} THEN 'other_application'
                     WHEN {not options.application}
-                        AND regexp_matches({cell("application")}, '{_TYPE_AHEAD}', 'i') THEN 'type_ahead'
+                        AND regexp_matches(its_application, '{_TYPE_AHEAD}', 'i') THEN 'type_ahead'
                 END AS fault,
                 CASE WHEN typed IS NULL OR user_id IS NULL THEN {table.blank} END AS is_blank,
                 time

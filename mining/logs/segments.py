@@ -4,7 +4,7 @@ The bond between two adjacent words is their normalised pointwise mutual informa
 by chance, 1 if they are never apart.
 """
 
-from mining.logs.sql import Database, user_weights
+from mining.logs.sql import Database, delete_repeats, user_weights
 
 #: Words may be one segment from this bond up. In a large log, that is meeting 8 times as often as by chance.
 LOOSE_BOND = 0.15
@@ -15,25 +15,29 @@ EXCHANGE_RATIO = 8
 
 
 def measure_bonds(database: Database) -> None:
-    """Fills `typed(person, query)`, and `bonds(words, bond)` by the hash of two words seen together twice."""
+    """Fills `bonds(words, bond)`, by the hash of two words that were seen together twice.
+
+    `log_rows` becomes `typed`, which holds each query once for each user who typed it.
+    """
+    database.execute("DELETE FROM log_rows WHERE cause IS NOT NULL; ALTER TABLE log_rows RENAME TO typed")
+    delete_repeats(database, "typed", "person, query")
     database.execute(
         f"""
-        CREATE MACRO two(one, other) AS hash(one || ' ' || other);
-        CREATE TABLE typed AS SELECT DISTINCT person, query FROM log_rows WHERE cause IS NULL;
+        CREATE MACRO two(one, other) AS hash(hash(one), hash(other));
         CREATE TABLE typing_weights AS {user_weights("typed")};
         CREATE VIEW weighted AS
-            SELECT string_split(query, ' ') AS words, coalesce(weight, 1) AS weight
+            SELECT [hash(word) FOR word IN string_split(query, ' ')] AS words, coalesce(weight, 1) AS weight
             FROM typed LEFT JOIN typing_weights USING (person);
         CREATE TABLE words AS
-            SELECT hash(word) AS word, sum(weight) AS uses
-            FROM (SELECT unnest(words) AS word, weight FROM weighted) GROUP BY ALL;
+            SELECT word, sum(weight) AS uses FROM (SELECT unnest(words) AS word, weight FROM weighted)
+            GROUP BY ALL;
         CREATE TABLE bonds AS
             WITH adjacent AS (
-                SELECT hash(one) AS one, hash(other) AS other, two(one, other) AS words, sum(weight) AS uses
+                SELECT one, other, sum(weight) AS uses
                 FROM (SELECT unnest(words[:-2]) AS one, unnest(words[2:]) AS other, weight FROM weighted)
                 GROUP BY ALL HAVING sum(weight) > 1.5
             )
-            SELECT adjacent.words,
+            SELECT hash(one, other) AS words,
                 round(ln(adjacent.uses * total / (a.uses * b.uses)) / ln(total / adjacent.uses), 6) AS bond
             FROM adjacent JOIN words a ON a.word = one JOIN words b ON b.word = other,
                 (SELECT sum(uses) AS total FROM words)
@@ -44,15 +48,15 @@ def measure_bonds(database: Database) -> None:
 
 
 def keep_single_segments(database: Database) -> None:
-    """Turns `edits` into `substitutions`: those whose source and target are each at most one segment."""
+    """Deletes the `edits` in which more than one segment was given up or brought in."""
     database.execute(
         f"""
         CREATE TABLE segments AS ({_BONDED}) UNION ({_EXCHANGED});
-        CREATE TABLE substitutions AS
-        SELECT *, CASE WHEN source = '' THEN target WHEN target = '' THEN source END AS change FROM edits
-        WHERE (NOT contains(source, ' ') OR hash(source) IN (FROM segments))
-            AND (NOT contains(target, ' ') OR hash(target) IN (FROM segments));
-        DROP TABLE edits; DROP TABLE segments;
+        DELETE FROM edits WHERE contains(coalesce(change, source), ' ')
+            AND NOT EXISTS (FROM segments WHERE phrase = hash(coalesce(change, source)));
+        DELETE FROM edits WHERE change IS NULL AND contains(target, ' ')
+            AND NOT EXISTS (FROM segments WHERE phrase = hash(target));
+        DROP TABLE segments;
         """
     )
 
@@ -60,8 +64,8 @@ def keep_single_segments(database: Database) -> None:
 # A bond under half the strongest is a boundary too, as in `britney spears | mp3s`.
 _BONDED = """
     WITH phrases AS (
-        SELECT source AS phrase FROM edits WHERE contains(source, ' ')
-        UNION SELECT target FROM edits WHERE contains(target, ' ')
+        SELECT coalesce(change, source) AS phrase FROM edits WHERE contains(phrase, ' ')
+        UNION SELECT target FROM edits WHERE change IS NULL AND contains(target, ' ')
     ), gaps AS (
         SELECT hash(phrase) AS phrase, two(unnest(words[:-2]), unnest(words[2:])) AS words,
             len(words) - 1 AS gaps
@@ -72,7 +76,7 @@ _BONDED = """
 """
 
 _EXCHANGED = f"""
-    WITH replacements AS NOT MATERIALIZED (FROM edits WHERE source <> '' AND target <> ''),
+    WITH replacements AS NOT MATERIALIZED (FROM edits WHERE change IS NULL),
     repeated AS (
         SELECT hash(source, target) FROM replacements WHERE contains(source, ' ') OR contains(target, ' ')
         GROUP BY ALL HAVING count(*) >= {EXCHANGING_USERS}

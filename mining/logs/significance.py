@@ -26,8 +26,9 @@ def critical_llr(significance: float, tested: int) -> float:
 def score_candidates(database: Database) -> None:
     """Fills `candidates(source, target, users, frequency, llr, is_strong)`, a row per distinct substitution.
 
-    The table of a pair counts each user once per pair, by what was given up and what was brought in.
-    `santana lyrics` can only ever follow `lyrics`, so there the question is whether `santana` does.
+    Its phrases are hashes. The table of a pair counts each user once per pair, by what was given up and what
+    was brought in. `santana lyrics` can only ever follow `lyrics`, so there the question is whether
+    `santana` does.
     """
     database.execute(
         f"""
@@ -38,7 +39,7 @@ def score_candidates(database: Database) -> None:
             SELECT source, target, person, count(*) AS days,
                 min(given_up) AS given_up, min(brought_in) AS brought_in
             FROM (
-                SELECT source, target, person, day,
+                SELECT hash(source) AS source, hash(target) AS target, person, day,
                     min(own_part(source, target, change)) AS given_up,
                     min(own_part(target, source, change)) AS brought_in
                 FROM substitutions GROUP BY ALL

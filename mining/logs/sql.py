@@ -44,6 +44,17 @@ def count(database: Database, rows: str) -> int:
     return int(one_row(database, f"SELECT count(*) FROM {rows}")[0])
 
 
+def delete_repeats(database: Database, table: str, columns: str) -> None:
+    """Keeps one of the rows that agree in `columns`. DISTINCT would hold all their text in memory."""
+    database.execute(
+        f"""
+        DELETE FROM {table} USING (
+            SELECT hash({columns}) AS key, min(rowid) AS kept FROM {table} GROUP BY ALL HAVING count(*) > 1
+        ) WHERE hash({columns}) = key AND {table}.rowid <> kept
+        """
+    )
+
+
 def user_weights(rows: str) -> str:
     """A query for `(person, weight)` of the users who have far more of `rows` than the others.
 
