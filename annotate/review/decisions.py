@@ -20,7 +20,7 @@ from annotate.review.guesses import guess_is_hidden
 
 Action = Decision.Action
 
-PAIRS_PER_TRANSACTION = 200
+PAIRS_PER_TRANSACTION = 50
 #: What can be asked for. An undo is recorded as a decision, but has its own function.
 ACTIONS = [action for action in Action if action != Action.UNDO]
 

@@ -10,12 +10,12 @@ from annotate.review.guesses import as_shown
 
 #: Each queue's title, and what an admin should know of it.
 QUEUES = {
-    "ties": ("Ties", "No relation leads, and no further label is coming. These have no resolution yet."),
+    "ties": ("Ties", "No relation leads, and no further label is coming, so it has no resolution yet."),
     "flags": ("Flagged", "An annotator asked for an admin to look."),
     "splits": ("Split votes", "Annotators disagreed. Their consensus stands unless you decide otherwise."),
     "suspects": (
         "Likely mistakes",
-        "A model that was not trained on the label confidently disagrees with it.",
+        "A model that never saw this label confidently disagrees.",
     ),
 }
 

@@ -57,7 +57,12 @@ function drawResult({ questions, score }) {
   find("#mistakes").hidden = !missed.length;
   find("#mistakes ul").replaceChildren(
     ...missed.map((item) =>
-      element("li", {}, says("", item.relation, item), element("div", { class: "help" }, says("You said that ", item.answer, item))),
+      element(
+        "li",
+        {},
+        says(`“${item.source}”, then “${item.target}”: `, item.relation, item),
+        element("div", { class: "help" }, says("You said that ", item.answer, item)),
+      ),
     ),
   );
   find("#verdict").focus();

@@ -34,7 +34,8 @@ function drawStatus() {
   saving.textContent = sender.waiting ? "Saving…" : cases.some((each) => each.refused) ? "Not all saved" : "✓ All saved";
   saving.classList.toggle("success", saving.textContent.startsWith("✓"));
   find("#obstacle").hidden = !sender.obstacle;
-  find("#obstacle span").textContent = sender.obstacle?.message ?? "";
+  find("#obstacle span").textContent =
+    sender.obstacle?.status === 401 ? "You are signed out. Sign in again in another tab." : (sender.obstacle?.message ?? "");
   for (const [queue, count] of Object.entries(counts)) {
     find(`[data-count=${queue}]`).textContent = count.toLocaleString();
     find(`[data-queue=${queue}]`).hidden = !count;
