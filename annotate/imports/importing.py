@@ -74,7 +74,7 @@ def import_file(
 
 def _newly_sampled(project: Project, stage: Stage) -> int:
     """How many pairs this import adds to those that the audit sample is drawn from."""
-    eligible = stage.keys if stage.options.random_sample else stage.keys - stage.votes.keys()
+    eligible = [key for key in stage.keys if stage.options.random_sample or key not in stage.votes]
     if not project.pairs.exists():
         return len(eligible)
     flips = (0, 1) if stage.taxonomy.reversible else (0,)

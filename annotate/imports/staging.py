@@ -62,7 +62,7 @@ class Stage:
                 continue
             key = pair_key(row.source, row.target)
             is_reverse = self._reversible and key ^ 1 in keys
-            is_vote = bool(row.relation) and self._vote(row, key ^ is_reverse, is_reverse)
+            is_vote = bool(row.relation) and self._vote(row, key ^ 1 if is_reverse else key, is_reverse)
             if key in keys or key in reverses:
                 report.duplicates += not is_vote
                 continue

@@ -22,11 +22,15 @@ _MERGES_PER_STEP = 500
 
 def stored_ids(project: Project, keys: Iterable[int]) -> dict[int, int]:
     """The id of each of these keys that the project has. The ORM takes ten times as long over the list."""
+    # One parameter: SQLite's cache of statements would keep megabytes for each list written into the SQL.
+    if connection.vendor == "sqlite":
+        is_listed, listed = "IN (SELECT value FROM json_each(%s))", to_json(list(keys))
+    else:
+        is_listed, listed = "= ANY(%s::bigint[])", f"{{{','.join(map(str, keys))}}}"
     with connection.cursor() as cursor:
-        listed = ",".join(map("{:d}".format, keys)) or "NULL"
         cursor.execute(
-            f'SELECT "key", id FROM {Pair._meta.db_table} WHERE project_id = %s AND "key" IN ({listed})',
-            [project.pk],
+            f'SELECT "key", id FROM {Pair._meta.db_table} WHERE project_id = %s AND "key" {is_listed}',
+            [project.pk, listed],
         )
         return dict(cursor.fetchall())
 

@@ -104,7 +104,7 @@ def rules(request: ProjectRequest) -> HttpResponse:
         "engines": [(engine, title, found.left_out(engine)) for engine, title in ENGINES.items()],
         "sizes": [(change, sizes[change]) for change in CHANGES],
         "shown": shown,
-        "page": Paginator(changes, 50).get_page(request.GET.get("page")),
+        "page": Paginator(changes, 25).get_page(request.GET.get("page")),
     }
     return render(request, "frontend/data/rules.html", context)
 

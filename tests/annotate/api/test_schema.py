@@ -101,7 +101,7 @@ def failure_of(operation, headers, real_ids):
 
     try:
         check()
-    except BaseException as error:
+    except (Exception, BaseExceptionGroup) as error:
         return f"{operation.label}: {error}"
 
 

@@ -1,15 +1,17 @@
 import json
+from xml.etree import ElementTree
 
 import pytest
 from django.core.management import CommandError, call_command
 
 from annotate.errors import TermkinError
-from annotate.exports.exporting import EXPORT_FORMATS, export
+from annotate.exports.exporting import EXPORT_FORMATS, export, label_studio_config
 from annotate.exports.selection import Selection
 from annotate.models import Prediction
 from annotate.projects import create_project
 from annotate.resolution import settle_all
 from tests.files import content_of, exported, load
+from tests.measured import teach
 
 PAIRS = """\
 source,target,relation,annotator,source_query,frequency,reverse_frequency,shop,origin
@@ -101,3 +103,18 @@ def test_the_command_takes_the_format_from_the_file_name_and_states_its_count(fi
     assert capsys.readouterr().err == "Exported 1 row.\n"
     with pytest.raises(CommandError, match="apply only to"):
         call_command("export", "shop", "--what", "archive", "--anonymous", "-o", tmp_path / "all.zip")
+
+
+def test_the_command_says_when_predictions_are_missing_and_can_score_first(annotator, capsysbinary):
+    teach(annotator, labels=30, audited=3)
+    call_command("export", "shop", "--what", "pairs")
+    assert b"33 pairs had no prediction" in capsysbinary.readouterr().err
+    call_command("export", "shop", "--what", "pairs", "--score", "--format", "jsonl")
+    out, err = capsysbinary.readouterr()
+    assert [bool(json.loads(line)["predicted_relation"]) for line in out.splitlines()] == [True] * 33
+    assert b"no prediction" not in err
+
+
+def test_the_label_studio_set_up_offers_each_relation(project):
+    choices = ElementTree.fromstring(content_of(label_studio_config(project))).iter("Choice")
+    assert tuple(choice.get("value") for choice in choices) == project.taxonomy.names

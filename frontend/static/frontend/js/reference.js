@@ -4,12 +4,17 @@ import { find } from "./dom.js";
 
 const root = find("#reference");
 
-if (matchMedia("(prefers-color-scheme: dark)").matches) document.documentElement.classList.add("dark-mode");
+const dark = matchMedia("(prefers-color-scheme: dark)");
+const followTheme = () => document.documentElement.classList.toggle("dark-mode", dark.matches);
+
+dark.addEventListener("change", followTheme);
+followTheme();
 
 /** @type {any} */ (window).SwaggerUIBundle({
   domNode: root,
   url: root.dataset.schema,
   deepLinking: true,
+  tagsSorter: "alpha",
   defaultModelsExpandDepth: -1,
   validatorUrl: null, // it would send the schema's address to another site
   /** @param {{headers: Record<string, string | undefined>}} request */
