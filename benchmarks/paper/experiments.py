@@ -1,5 +1,6 @@
 """Sections 6 and 7 of the paper."""
 
+from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
@@ -24,6 +25,8 @@ PATHS = ("dependency_paths",)
 STRINGS = ("string",)
 #: The paper's features, less those from a log. WordNet is not among them.
 ALL = (*STRINGS, *EVIDENCE_BLOCKS)
+#: A document feature is listed among the highest weights only if this many pairs have it.
+LEAST_PAIRS = 10
 
 
 def _model(rows: Labelled, blocks: Collection[str], preset: str = "paper") -> RelationClassifier:
@@ -151,16 +154,25 @@ def gain(data: Data) -> None:
 
 
 def weights(data: Data) -> None:
+    """Block by block, since their scales differ, and without rare features, which only memorise a pair."""
     for name, rows, blocks in (
-        ("query pairs, all features", data.queries, ALL),
-        ("noun pairs, evidence alone", data.nouns, EVIDENCE_BLOCKS),
+        ("query pairs", data.queries, ALL),
+        ("noun pairs", data.nouns, EVIDENCE_BLOCKS),
     ):
-        top = _model(rows, blocks).fit(*_split(rows)).top_features(40)
-        table = [
-            [relation, ", ".join([f"`{feature}`" for _, feature, weight in features if weight > 0][:4])]
-            for relation, features in top.items()
-        ]
-        print_table(f"Highest weights: {name}", ["relation", "features"], table)
+        uses = Counter(
+            (block, undirected)
+            for pair, _ in rows
+            for block, counts in (pair.evidence or {}).items()
+            for undirected in {feature[1:] for feature in counts}
+        )
+        table = []
+        for relation, features in _model(rows, blocks).fit(*_split(rows)).top_features(10**6).items():
+            best: dict[str, dict[str, str]] = {block: {} for block in blocks}
+            for block, feature, weight in features:
+                if weight > 0 and (block in STRINGS or uses[block, feature[1:]] >= LEAST_PAIRS):
+                    best[block].setdefault(feature[1:], f"`{feature}`")  # One direction is enough.
+            table.append([relation, *(", ".join(list(found.values())[:2]) or "–" for found in best.values())])
+        print_table(f"Highest weights: {name}", ["relation", *blocks], table)
 
 
 EXPERIMENTS = {

@@ -85,7 +85,7 @@ def list_entries(corpus: Path) -> Iterator[Entry]:
             elif name.lower().endswith(_TAR):
                 yield from _tar_entries(file)
             else:
-                yield from _file_entries(name, file.stat().st_size, partial(file.open, "rb"))
+                yield from _file_entries(name, file.stat().st_size, cast(Opener, partial(file.open, "rb")))
 
 
 def _is_hidden(name: str) -> bool:
