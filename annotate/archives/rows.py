@@ -30,14 +30,14 @@ class Restorer:
         # Building an instance for each row would take five times as long, so only the small tables do.
         is_small = model in (Project, Member, Import) or any(isinstance(f, models.FileField) for f in fields)
         readers = {field.attname: self._reader(field, for_sql=not is_small) for field in fields}
-        records = [
+        records: list[Record] = [
             {
                 name: None if value is None else read(value)
                 for (name, read), value in zip(readers.items(), row, strict=True)
             }
             for row in rows
         ]
-        old_ids = [record.pop("id", None) for record in records]
+        old_ids: list[Any] = [record.pop("id", None) for record in records]
         if is_small:
             self.ids[model].update(zip(old_ids, (self._save(model, r).pk for r in records), strict=True))
             return

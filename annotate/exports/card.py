@@ -106,7 +106,7 @@ because the model was unsure of them.
 {_table(["origin", "meaning", *splits], origin_rows)}
 
 - Labels: {labels.count():,}, under {counted(labels.values("member").distinct().count(), "annotator name")}.
-- Imported from files: {labels.filter(is_imported=True).count():,}. Termkin cannot tell who or what made those.
+- Imported from files: {labels.filter(is_imported=True).count():,}. Who or what made those is not recorded.
 {_quality(release)}
 
 ## Where the pairs come from

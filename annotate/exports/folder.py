@@ -52,8 +52,8 @@ def _candidates(release: Release, rows: Iterable[Row], at: dict[str, int]) -> It
     for number, row in enumerate(rows):
         is_audit = row[at["is_audit"]]
         by_people = row[at["origin"]] in HUMAN_ORIGINS and (not is_audit or row[at["termkin_id"]] in judged)
-        phrases = row[:2] if release.separate_phrases else ("", "")  # they take most of the memory
-        yield Candidate(number, pair_key(*row[:2]) >> 1, *phrases, is_audit, by_people)
+        source, target = row[:2] if release.separate_phrases else ("", "")  # they take most of the memory
+        yield Candidate(number, pair_key(*row[:2]) >> 1, source, target, is_audit, by_people)
 
 
 def _audit_pairs_judged_by_people(project: Project) -> set[int]:

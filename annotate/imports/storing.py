@@ -64,7 +64,8 @@ class Writer:
 
     def write(self, rows: list[Staged]) -> None:
         self._catch_up()  # with another import, such as that of a mined log
-        new, known = [], []
+        new: list[Staged] = []
+        known: list[Staged] = []
         for row in rows:
             (known if self._is_known(row[0]) else new).append(row)
         self._add(new)

@@ -12,7 +12,12 @@ from annotate.models.imports import Upload
 from tests.files import exported, load
 
 API = "/api/v1/projects/shop/"
-PAIRS = "source,target,relation,annotator\nsofa,couch,synonym,ann\nflowers,lotus,hypernym,bob\n!!!,chk,synonym,ann\n"
+PAIRS = """\
+source,target,relation,annotator
+sofa,couch,synonym,ann
+flowers,lotus,hypernym,bob
+!!!,chk,synonym,ann
+"""
 
 
 def send(client, route, text, **fields):

@@ -46,7 +46,8 @@ def test_querqy_rules_spell_out_each_direction(project):
     load(project, LABELLED)
     assert "".join(lines(project, "querqy")) == (
         "ant =>  SYNONYM: antsants =>  SYNONYM: antcouch =>  SYNONYM: sofa"
-        "flowers =>  SYNONYM(0.5): lotus  SYNONYM(0.5): roserecieve =>  SYNONYM: receivesofa =>  SYNONYM: couch"
+        "flowers =>  SYNONYM(0.5): lotus  SYNONYM(0.5): rose"
+        "recieve =>  SYNONYM: receivesofa =>  SYNONYM: couch"
     )
 
 

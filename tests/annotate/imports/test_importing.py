@@ -57,7 +57,8 @@ def test_duplicates_and_reversed_duplicates_merge_and_are_counted(project):
 
 
 def test_importing_a_file_twice_changes_nothing(project):
-    text = "source,target,relation,shop,frequency,reverse_frequency\na,b,synonym,x,1,3\nb,a,coordinate,y,2,4\na,b,,z\nc,d\n"
+    text = "source,target,relation,shop,frequency,reverse_frequency\n"
+    text += "a,b,synonym,x,1,3\nb,a,coordinate,y,2,4\na,b,,z\nc,d\n"
     assert load(project, text)["labels_conflicting"] == 1
     before = state_of(project)
     report = load(project, text)
