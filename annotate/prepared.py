@@ -69,7 +69,9 @@ def _compiling(build: Callable[..., Query]) -> Callable[[Sequence[Any], dict[str
         if not (compiled := by_shape.get(shape)):
             if len(by_shape) >= _MOST_SHAPES:
                 by_shape.clear()
-            slots = [[] if value == [] else _Slot(value, position) for position, value in enumerate(values)]
+            slots: list[Any] = [
+                [] if value == [] else _Slot(value, position) for position, value in enumerate(values)
+            ]
             compiled = by_shape[shape] = _Compiled(build(*slots, **options))
         return compiled
 

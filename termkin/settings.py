@@ -59,7 +59,7 @@ if _public:
         SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
         SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
         SECURE_SSL_HOST = _public.origin.removeprefix("https://")
-        SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+        SECURE_REDIRECT_EXEMPT = [r"(^|/)healthz$"]
         SECURE_HSTS_SECONDS = 365 * 24 * 3600
 # HSTS for subdomains and preloading bind sites other than this one: that is the proxy's decision.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]

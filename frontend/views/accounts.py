@@ -29,12 +29,14 @@ class ShortHelp(forms.BaseForm):
             field.help_text = "At least 8 characters." if name.endswith("password1") else ""
 
 
-class NewAccountForm(ShortHelp, auth_forms.UserCreationForm):  # type: ignore[type-arg]
-    class Meta(auth_forms.UserCreationForm.Meta):
+class NewAccountForm(ShortHelp, auth_forms.UserCreationForm):
+    class Meta:
         model = User
+        fields = ["username"]
+        field_classes = {"username": auth_forms.UsernameField}
 
 
-class ResetForm(ShortHelp, auth_forms.SetPasswordForm):  # type: ignore[type-arg]
+class ResetForm(ShortHelp, auth_forms.SetPasswordForm):
     pass
 
 
@@ -49,7 +51,7 @@ class SignIn(auth_views.LoginView):
         return super().get_context_data(needs_setup=needs_setup(), **kwargs)
 
 
-class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):  # type: ignore[type-arg]
+class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):
     template_name = "frontend/accounts/password.html"
     form_class = ChangeForm
     success_url = reverse_lazy("home")

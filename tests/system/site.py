@@ -41,7 +41,6 @@ class Site:
             "TERMKIN_HOME": str(self.home),
             "TERMKIN_EMBEDDING_MODEL": "",
             "TERMKIN_LEASE_SECONDS": "3",
-            "TERMKIN_LOG_LEVEL": "info",
             "OMP_NUM_THREADS": "1",
             **{name: str(value) for name, value in variables.items()},
         }
