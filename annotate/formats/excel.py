@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+import io
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,13 +20,11 @@ SHEET_ROWS = 1_048_576
 
 
 @contextmanager
-def _open_workbook(path: Path) -> Iterator[Any]:
-    import openpyxl  # it loads numpy
-
-    with open_zip(path), path.open("rb") as stream, warnings.catch_warnings():
+def _reading(path: Path) -> Iterator[None]:
+    with open_zip(path), warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles that it does not keep
         try:
-            yield openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+            yield
         except (KeyError, IndexError, OSError, SyntaxError, TypeError, ValueError) as error:
             raise TermkinError(f"The file is not a readable Excel workbook ({error}).") from error
 
@@ -72,14 +71,19 @@ def _sheet_with_pairs(workbook: Any) -> str:
 
 
 def read_excel(path: Path, sheet: str | None) -> Grid:
-    with _open_workbook(path) as workbook:
+    import openpyxl  # it loads numpy
+
+    with _reading(path):
+        # Opening takes seconds, so it is done once, and from memory, which leaves no file to close.
+        content = io.BytesIO(path.read_bytes())
+        workbook = openpyxl.load_workbook(content, read_only=True, data_only=True, keep_links=False)
         titles = {sheet.title.casefold(): sheet.title for sheet in workbook.worksheets}
         title = titles.get((sheet or _sheet_with_pairs(workbook)).casefold())
     if title is None:
         raise TermkinError(f"There is no sheet {sheet!r}. The sheets are {', '.join(titles.values())}.")
 
     def rows() -> Rows:
-        with _open_workbook(path) as workbook:
+        with _reading(path):
             yield from _sheet_rows(workbook[title])
 
     return Grid("xlsx", rows, unit="row")

@@ -6,12 +6,13 @@ from contextlib import contextmanager
 
 from django.db import connection, transaction
 
-#: SQLite keeps no queue. A waiting writer looks again every 25 ms, and every 100 ms after a long wait.
-_SHORT_GAP, _LONG_GAP, _LONG_WAIT = 0.026, 0.101, 0.2
+#: SQLite keeps no queue. A waiting writer looks again every 25 ms, slowing to 100 ms as its wait goes on.
+_SHORTEST_GAP, _LONGEST_GAP = 0.026, 0.101
+_GAP_PER_SECOND_HELD = 0.2
 
 
 class Turns:
-    """Transactions with a gap between them that a waiting writer cannot miss. Reading may fill the gap."""
+    """Transactions with a gap between them for waiting writers. Reading may fill the gap."""
 
     def __init__(self) -> None:
         self._free_until = 0.0
@@ -20,8 +21,8 @@ class Turns:
     def take(self) -> Iterator[None]:
         if connection.vendor == "sqlite":
             time.sleep(max(0, self._free_until - time.monotonic()))
-        began = time.monotonic()
         with transaction.atomic():
+            began = time.monotonic()
             yield
-        ended = time.monotonic()
-        self._free_until = ended + (_SHORT_GAP if ended - began < _LONG_WAIT else _LONG_GAP)
+            gap = (time.monotonic() - began) * _GAP_PER_SECOND_HELD
+        self._free_until = time.monotonic() + min(max(gap, _SHORTEST_GAP), _LONGEST_GAP)
