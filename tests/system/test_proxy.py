@@ -24,9 +24,8 @@ def proxy(tmp_path):
         server = server.replace(example, actual)
     server = server.replace("/etc/ssl/termkin", str(tmp_path))
     folders = "".join(f"{name}_temp_path {tmp_path / name};" for name in _TEMPORARY)
-    (tmp_path / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} http {{ access_log off; {folders}\n{server} }}"
-    )
+    main = f"daemon off; master_process off; pid {tmp_path}/pid; events {{}}"
+    (tmp_path / "nginx.conf").write_text(f"{main} http {{ access_log off; {folders}\n{server} }}")
     with subprocess.Popen([nginx, "-e", "stderr", "-c", tmp_path / "nginx.conf"]) as process:
         eventually(lambda: is_listening(outer) or process.poll())
         yield f"https://127.0.0.1:{outer}/termkin", inner
