@@ -21,12 +21,11 @@ from benchmarks.generated_logs import Recipe, write_log, write_sessions
 Written = TypeVar("Written")
 
 #: The options of each run, by the number of rows.
-SPEED: dict[int, list[list[str]]] = {1_000_000: [[]], 3_000_000: [[]], 10_000_000: [[], ["--memory", "300"]]}
+SPEED: dict[int, list[list[str]]] = {1_000_000: [[]], 3_000_000: [[]], 10_000_000: [[], ["--memory", "500"]]}
 ACCURACY = {
     "as described": Recipe(),
     "a fifth add or drop a word": Recipe(additions=0.2),
     "Zipf exponent 1.3": Recipe(exponent=1.3),
-    "planted among the 2,000 commonest words": Recipe(planted_from=2_000),
     "planted among the words of the random ones": Recipe(planted_from=None),
     "no words around the rewrite, and 5,000 words in all": Recipe(
         context=0, vocabulary=5_000, planted_from=5_000

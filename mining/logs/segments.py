@@ -31,18 +31,17 @@ def measure_bonds(database: Database) -> None:
         CREATE TABLE words AS
             SELECT word, sum(weight) AS uses FROM (SELECT unnest(words) AS word, weight FROM weighted)
             GROUP BY ALL;
+        CREATE TABLE adjacent AS
+            SELECT one, other, sum(weight) AS uses
+            FROM (SELECT unnest(words[:-2]) AS one, unnest(words[2:]) AS other, weight FROM weighted)
+            GROUP BY ALL HAVING sum(weight) > 1.5;
         CREATE TABLE bonds AS
-            WITH adjacent AS (
-                SELECT one, other, sum(weight) AS uses
-                FROM (SELECT unnest(words[:-2]) AS one, unnest(words[2:]) AS other, weight FROM weighted)
-                GROUP BY ALL HAVING sum(weight) > 1.5
-            )
             SELECT hash(one, other) AS words,
                 round(ln(adjacent.uses * total / (a.uses * b.uses)) / ln(total / adjacent.uses), 6) AS bond
             FROM adjacent JOIN words a ON a.word = one JOIN words b ON b.word = other,
                 (SELECT sum(uses) AS total FROM words)
             WHERE bond >= {LOOSE_BOND};
-        DROP VIEW weighted; DROP TABLE words;
+        DROP VIEW weighted; DROP TABLE words; DROP TABLE adjacent;
         """
     )
 

@@ -44,6 +44,10 @@ def count(database: Database, rows: str) -> int:
     return int(one_row(database, f"SELECT count(*) FROM {rows}")[0])
 
 
+def drop(database: Database, *tables: str) -> None:
+    database.execute("; ".join(f"DROP TABLE {table}" for table in tables))
+
+
 def delete_repeats(database: Database, table: str, columns: str) -> None:
     """Keeps one of the rows that agree in `columns`. DISTINCT would hold all their text in memory."""
     database.execute(
