@@ -95,11 +95,11 @@ def stop_search(member: Member) -> Job:
     return job
 
 
-@job_kind(
-    "evidence-upkeep", "Remove copies of uploaded documents", Lane.LONG, coalesce=True, follows=("upkeep",)
-)
+@job_kind("evidence-upkeep", "Prune the document cache", Lane.LONG, coalesce=True, follows=("upkeep",))
 def remove_stale_copies(job: Job, progress: Progress) -> None:
     """A worker that was stopped or killed leaves its copy behind."""
     folders = set((sources.cache_folder() / "uploads").glob("*"))
     for folder in folders - {sources.upload_folder(live.arguments["upload"]) for live in _unfinished()}:
         shutil.rmtree(folder, ignore_errors=True)
+    if not _unfinished():
+        sources.prune_cache(timezone.now())

@@ -2,6 +2,7 @@
 
 import secrets
 import shutil
+from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 
 from django.conf import settings
@@ -11,9 +12,18 @@ from django.core.files.storage import default_storage
 from annotate.errors import TermkinError
 from annotate.formats import limits
 
+_UNUSED_LIFETIME = timedelta(days=30)
+
 
 def cache_folder() -> Path:
     return settings.TERMKIN_CACHE / "documents"
+
+
+def prune_cache(now: datetime) -> None:
+    """Removes the indexes and fetched pages that no search has opened for a long time."""
+    for folder in cache_folder().glob("*"):
+        if folder.stat().st_mtime < (now - _UNUSED_LIFETIME).timestamp():
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def corpora() -> dict[str, Path]:

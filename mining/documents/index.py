@@ -62,6 +62,7 @@ class CorpusIndex:
         self.folder = cache / _digest(corpus.resolve())
         self._edition = self.folder / _digest((PAGE_VERSION, stamps))
         self._edition.mkdir(parents=True, exist_ok=True)
+        self.folder.touch()  # pruning goes by when it was last used
         for outdated in set(filter(Path.is_dir, self.folder.iterdir())) - {self._edition}:
             shutil.rmtree(outdated, ignore_errors=True)
         self._database = sqlite3.connect(self._edition / "index.sqlite3", timeout=60)

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import sys
 import zipfile
 
@@ -9,6 +10,7 @@ from django.urls import reverse
 
 from annotate.evidence import search
 from annotate.evidence.jobs import remove_stale_copies, stop_search
+from annotate.evidence.sources import cache_folder
 from annotate.formats.evidence import read_evidence
 from annotate.jobs.runner import run, take
 from annotate.models import Evidence, Job
@@ -190,6 +192,19 @@ def test_upkeep_leaves_the_copy_that_a_search_is_using(client, monkeypatch, tmp_
     client.post(URL, {"file": upload(), "parse": False}, "multipart")
     work()
     assert "index.sqlite3" in [path.name for path in kept]
+
+
+def test_upkeep_removes_an_index_only_once_it_has_long_been_unused(client):
+    def age_and_prune(between):
+        for folder in cache_folder().iterdir():
+            os.utime(folder, (0, 0))
+        between()
+        remove_stale_copies.function(None, None)
+        return list(cache_folder().rglob("index.sqlite3"))
+
+    search_in(client, "pets")
+    assert age_and_prune(lambda: search_in(client, "pets"))
+    assert not age_and_prune(lambda: None)
 
 
 def test_the_page_starts_a_search_and_shows_its_findings_as_text(client, monkeypatch):
