@@ -41,7 +41,7 @@ class Predictions(NamedTuple):
 
 
 def unseen_pairs(path: Path) -> Predictions:
-    """Train and set the threshold on four fifths, as `classify --precision` does, and accept from the rest."""
+    """Train and set the threshold on four fifths, as `classify --precision` does; accept from the rest."""
     rows, taxonomy = read_labelled(PairFile(path, require=("relation",)))
     pairs, truth = [row.pair for row in rows], np.array([row.relation for row in rows])
     fold_of = grouped_folds(pairs, truth.tolist(), FOLDS, seed=0)
@@ -93,9 +93,7 @@ def broken_promises(pool: Predictions, acceptance: Acceptance) -> list[bool]:
 
 def main(data: Path) -> None:
     pool = unseen_pairs(data / "query-pairs" / "labelled.csv")
-    print(
-        f"{TRIALS:,} trials a row. A promise may fail in {1 - CERTAINTY:.0%}; per relation, the worst is shown."
-    )
+    print(f"{TRIALS:,} trials a row. A promise may fail in {1 - CERTAINTY:.0%}; the worst one is shown.")
     print("promise       audit pairs  supported  coverage  failed  failed, taking the offer")
     for per_relation in (False, True):
         for size in (200, 400, 800, 2000):

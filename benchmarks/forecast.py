@@ -16,7 +16,7 @@ import numpy as np
 
 from annotate.formats.pairs import PairFile, read_labelled
 from classifier.folds import grouped_folds
-from classifier.forecast import HORIZON, forecast_gain
+from classifier.forecast import FLAT, HORIZON, forecast_gain
 from classifier.model import RelationClassifier
 from classifier.simulation import replay
 
@@ -61,19 +61,22 @@ def report(strategy: str, replays: Sequence[Replay]) -> None:
                 assert made is not None
                 trials.append((made.low, made.expected, made.high, mean_gain, each.gain(origin)))
         low, expected, high, mean, own = 100 * np.array(trials).T
+        flat = high < 100 * FLAT
         print(
             f"{strategy:10}{audit_labels:>13}{mean.mean():>7.1f}{(expected - mean).mean():>+7.1f}"
             f"{abs(expected - mean).mean():>7.1f}{(high - low).mean():>7.1f}"
             f"{np.mean((low <= mean) & (mean <= high)):>10.0%}"
             f"{abs(expected - own).mean():>11.1f}{np.mean((low <= own) & (own <= high)):>14.0%}"
+            f"{flat.mean():>11.0%}{np.mean(flat & (mean >= 100 * FLAT)):>9.0%}"
         )
 
 
 def main(data: Path) -> None:
+    print(f"Points of accuracy from {HORIZON} more labels, forecast at {ORIGINS[0]} to {ORIGINS[-1]} labels.")
     print(
-        f"Points of accuracy that {HORIZON} more labels add, forecast at {ORIGINS[0]} to {ORIGINS[-1]} labels."
+        "strategy   audit labels   gain   bias  error  width  in range"
+        "  own error  own in range  flattened  wrongly"
     )
-    print("strategy   audit labels   gain   bias  error  width  in range  own error  own in range")
     for strategy in ("margin", "random"):
         report(strategy, run_replays(data / "query-pairs" / "labelled.csv", strategy))
 

@@ -1,8 +1,8 @@
 """Scoring a whole pool with real workers, and the model's pages at that size.
 
-    TERMKIN_HOME=FOLDER python -m benchmarks.scoring [--workers N]
+    TERMKIN_HOME=FOLDER python -m benchmarks.scoring [--labels N] [--workers N]
 
-The folder holds a project from `benchmarks.scale`. The first run fills its feature cache and trains a model.
+The folder holds a project from `benchmarks.scale`. The first run fills its feature cache.
 Embedding three million phrases takes hours, so the cache gets random vectors of the real size, which take as
 long to read and to score. Use the folder for nothing but timing afterwards.
 """
@@ -37,23 +37,27 @@ def random_vectors(encoder: Encoder, phrases: Sequence[str]) -> np.ndarray:
     return np.random.default_rng().integers(-127, 128, (len(phrases), encoder.size), dtype=np.int8)
 
 
-def prepare(project: "Project") -> None:
-    from annotate.jobs.inline import run_now
+def fill_cache(project: "Project") -> None:
     from annotate.learning.features import featurizer
     from annotate.learning.inputs import read_pairs
+
+    if featurizer().cached(read_pairs(project.pairs.order_by("-id")[:1000])[1]).all():
+        return
+    print("Filling the feature cache", file=sys.stderr)
+    ids = [0]
+    while ids:
+        ids, pairs = read_pairs(project.pairs.filter(id__gt=ids[-1]).order_by("id")[:20_000])
+        featurizer().warm(pairs)
+
+
+def train(project: "Project", labels: int) -> None:
+    from annotate.jobs.inline import run_now
+    from annotate.learning import training
     from annotate.learning.jobs import retrain
 
-    if project.runs.exists():
-        return
-    featurizer().download_encoder()
-    with patch.object(Encoder, "encode", random_vectors):
-        ids = [0]
-        while ids:
-            ids, pairs = read_pairs(project.pairs.filter(id__gt=ids[-1]).order_by("id")[:20_000])
-            featurizer().warm(pairs)
-            print(".", end="", file=sys.stderr, flush=True)
+    some = tuple(column[:labels] for column in training.training_set(project))
+    with patch.object(training, "training_set", return_value=some):
         run_now(retrain.start(project))
-    print(file=sys.stderr)
 
 
 @contextmanager
@@ -117,33 +121,37 @@ def time_pages(admin: "Member") -> None:
         )
 
 
-def measure_pool(worker_count: int) -> None:
+def measure_pool(labels: int, worker_count: int) -> None:
     from annotate.autoaccept import approvals
+    from annotate.learning.features import featurizer
     from annotate.measuring.dashboard import latest_run
     from annotate.measuring.progress import pool_progress
     from annotate.models import Project
 
     project = Project.objects.get(slug=SLUG)
     admin = project.members.get(name="simulated-admin")
-    prepare(project)
+    featurizer().download_encoder()
+    with patch.object(Encoder, "encode", random_vectors):
+        fill_cache(project)
+        train(project, labels)
     run = latest_run(project)
     print(
         f"{project.pairs.count():,} pairs; a model of {run.label_count:,} labels with {', '.join(run.blocks)}"
     )
-    time_pages(admin)
+    drop_other_jobs(project)
     with running_workers(worker_count) as workers:
         time_job("Score and accept", approvals.approve(admin, run, PRECISION, per_relation=False), workers)
     print(f"The model resolved {pool_progress(project)['resolved_by_model']:,} pairs")
+    drop_other_jobs(project)
     time_pages(admin)
-    drop_retrains(project)
     with running_workers(worker_count) as workers:
         time_job("Undo", approvals.undo(admin), workers)
-    drop_retrains(project)
+    drop_other_jobs(project)
 
 
-def drop_retrains(project: "Project") -> None:
-    """Both jobs end by asking for a retrain, which would compete with whatever is timed next."""
-    project.jobs.filter(kind="retrain", finished_at=None).delete()
+def drop_other_jobs(project: "Project") -> None:
+    """Retraining and its statistics would compete with whatever is timed next."""
+    project.jobs.filter(finished_at=None).delete()
 
 
 def main() -> None:
@@ -153,12 +161,13 @@ def main() -> None:
     parser.add_argument(
         "--workers", type=int, default=1, help="worker processes (default: 1, as `serve` has)"
     )
+    parser.add_argument("--labels", type=int, default=2000, help="how many train the model (default: 2000)")
     arguments = parser.parse_args()
     if not os.environ.get("TERMKIN_HOME"):
         parser.error("set TERMKIN_HOME to a folder that benchmarks.scale has filled")
     os.environ.pop("TERMKIN_CACHE", None)  # the random vectors must reach no shared cache
     set_up_django()
-    measure_pool(arguments.workers)
+    measure_pool(arguments.labels, arguments.workers)
 
 
 if __name__ == "__main__":

@@ -98,9 +98,7 @@ class Acceptance:
         elif not lack.more_pairs:
             sentences.append("More are unlikely to help while the model and the labels differ this often.")
         elif left is not None and lack.more_pairs > left:
-            sentences.append(
-                f"It would take about {lack.more_pairs:,} more, and there are {left:,} to label."
-            )
+            sentences.append(f"It would take about {lack.more_pairs:,} more, and only {left:,} are left.")
         else:
             sentences.append(f"About {lack.more_pairs:,} more could be enough.")
         if lack.adjudication_could_help:

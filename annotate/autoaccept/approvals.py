@@ -65,7 +65,7 @@ def undo(member: Member) -> Job:
 
 
 def start_scoring(member: Member) -> Job:
-    """Scores the pool with the latest run and resolves nothing. Asking again joins the job that is waiting."""
+    """Scores the pool with the latest run and resolves nothing. Asking again joins a waiting job."""
     run = latest_run(member.project)
     waiting = member.project.jobs.filter(kind=score_pool.name, state=Job.State.WAITING)
     same = next((job for job in waiting if job.arguments == {"run": run.number}), None)

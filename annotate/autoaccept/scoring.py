@@ -31,7 +31,7 @@ def score_range(job: Job, progress: Progress) -> None:
             model = load_model(file.read(), featurizer())
     except FileNotFoundError:
         raise Conflict(
-            "The scoring's model is gone: the scoring has ended, or this worker does not share the file storage."
+            "The model is gone: the scoring has ended, or this worker does not share the file storage."
         ) from None
     while True:
         after = job.checkpoint.get("after", arguments["after"])

@@ -33,11 +33,12 @@ def score_in_shards(job: Job, progress: Progress) -> dict[str, int]:
     total = project.imports.aggregate(pairs=Sum("pair_count"))["pairs"] or 0
     approval = project.approvals.filter(pk=job.arguments.get("approval"), ended_at=None)
     while "approval" not in job.arguments or approval.exists():
-        shards = _top_up(project, job, progress)
+        out = list(Job.objects.filter(pk__in=job.checkpoint["shards"]))
+        # Before the checkpoint, which counts as a recent write and would hold this report back.
+        progress("Scoring pairs", job.checkpoint["done"] + sum(map(_scored, out)), total)
+        shards = _top_up(project, job, out, progress)
         if not shards:
             break
-        under_way = sum(shard.checkpoint.get("done", 0) for shard in shards)
-        progress("Scoring pairs", job.checkpoint["done"] + under_way, total)
         due = runner.due_jobs().filter(pk__in=[shard.pk for shard in shards])
         if mine := next(filter(runner.take, list(due)), None):
             runner.run(mine)
@@ -58,12 +59,15 @@ def _copy_model(project: Project, job: Job) -> None:
         default_storage.save(model_copy(job), file)
 
 
-def _top_up(project: Project, job: Job, progress: Progress) -> list[Job]:
+def _scored(shard: Job) -> int:
+    return int(shard.checkpoint.get("done", 0))
+
+
+def _top_up(project: Project, job: Job, out: list[Job], progress: Progress) -> list[Job]:
     """Counts the shards that have ended, starts others in their place, and returns those that are out."""
-    out = list(Job.objects.filter(pk__in=job.checkpoint["shards"]))
     if failed := next((shard for shard in out if shard.state == Job.State.FAILED), None):
         raise TermkinError(failed.error)
-    done = sum(shard.checkpoint.get("done", 0) for shard in out if shard.is_finished)
+    done = sum(_scored(shard) for shard in out if shard.is_finished)
     shards, after = [shard for shard in out if not shard.is_finished], job.checkpoint["after"]
     ranges = []
     while len(shards) + len(ranges) < 3 * max(1, live_workers()):

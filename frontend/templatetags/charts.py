@@ -5,7 +5,8 @@ from typing import Any
 from django import template
 
 from annotate.measuring.charts.chart import Chart
-from annotate.measuring.results import PoolProgress
+from annotate.measuring.results import Feature, PoolProgress
+from classifier.pairs import EVIDENCE_BLOCKS
 
 register = template.Library()
 
@@ -59,6 +60,15 @@ def segments(progress: PoolProgress) -> list[dict[str, Any]]:
             parts.append({"name": name, "title": title, "count": count, "start": start, "width": width})
             start += width
     return parts
+
+
+@register.filter
+def feature_title(feature: Feature) -> str:
+    """A document feature begins with its direction."""
+    name = feature["feature"]
+    if feature["block"] not in EVIDENCE_BLOCKS:
+        return name.replace("_", " ")
+    return {">": "X {} Y", "<": "Y {} X"}.get(name[0], "{}, either way").format(name[1:])
 
 
 @register.filter

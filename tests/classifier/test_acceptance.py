@@ -81,7 +81,7 @@ def test_thin_evidence_says_which_precision_it_supports_and_how_many_more_pairs_
         "About 30 more could be enough."
     )
     assert found.explain(left=30) == found.explain()
-    assert found.explain(left=12).endswith("It would take about 30 more, and there are 12 to label.")
+    assert found.explain(left=12).endswith("It would take about 30 more, and only 12 are left.")
     assert accept([1] * 25, 0.91).coverage == 1
 
 

@@ -10,6 +10,7 @@ from annotate.jobs.inline import run_now
 from annotate.measuring.jobs import find_reliance, measure
 from annotate.models import Job, Pair
 from annotate.quality.jobs import measure_quality
+from frontend.templatetags.charts import feature_title
 from tests.builders import add_pairs
 from tests.measured import add_audit_pairs, add_run, label_all, shaped, teach
 
@@ -90,6 +91,14 @@ def test_an_empty_project_says_what_to_do(admin, as_member, page, advice):
     assert advice in words(as_member(admin).get(f"{SITE}/{page}/"))
 
 
+def test_a_model_without_figures_is_not_said_to_be_missing(project, researcher, as_member):
+    client, run = as_member(researcher), add_run(project)
+    assert "Measuring the model" in words(client.get(f"{SITE}/dashboard/"))
+    run.audit_file.storage.delete(run.audit_file.name)
+    run_now(measure.start(project))
+    assert "The latest run cannot be measured" in words(client.get(f"{SITE}/dashboard/"))
+
+
 def test_a_failed_run_is_shown_beside_the_one_that_serves(project, audited, researcher, as_member):
     Job.objects.create(project=project, kind="retrain", state="failed", error="Out of memory.")
     text = words(as_member(researcher).get(f"{SITE}/dashboard/"))
@@ -112,6 +121,18 @@ def test_the_box_shows_the_likeliest_sentence_with_the_phrases_as_text(annotator
     response = as_member(researcher).get(f"{SITE}/insight/", asked)
     assert "Ask the model <b>shop</b> item7 says less than <b>shop</b> item7 for sale" in words(response)
     assert "<b>" not in response.text
+
+
+@pytest.mark.parametrize(
+    ("block", "name", "title"),
+    [
+        ("patterns", ">is a", "X is a Y"),
+        ("patterns", "<{such} as", "Y {such} as X"),
+        ("string", "is_url", "is url"),
+    ],
+)
+def test_features_are_named_in_words(block, name, title):
+    assert feature_title({"block": block, "feature": name}) == title
 
 
 def test_a_researcher_previews_and_only_an_admin_accepts(project, admin, annotator, researcher, as_member):
@@ -184,7 +205,7 @@ def test_in_a_browser_the_report_draws_from_its_one_file(
     run_now(find_reliance.start(project))
     file = tmp_path / "report.html"
     file.write_bytes(as_member(researcher).get("/api/v1/projects/shop/report/").content)
-    with browser.new_context(offline=True) as context:
+    with browser.new_context(offline=True, viewport={"width": 390, "height": 800}) as context:
         page, requests = context.new_page(), []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(file.as_uri())

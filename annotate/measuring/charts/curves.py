@@ -50,8 +50,8 @@ def learning_curve(curve: LearningCurve, agreement: float | None, advice: Advice
         else ""
     )
     caption = (
-        f"While the line rises, labels pay. Every run is scored on the same {audit['n']:,} audit pairs{scope}, "
-        "with a 95% interval."
+        f"While the line rises, labels pay. "
+        f"Every run is scored on the same {audit['n']:,} audit pairs{scope}, with a 95% interval."
     )
     if agreement is not None:
         caption += " At the dashed line, the model agrees with a person as often as another person does."

@@ -75,7 +75,8 @@ def _features(reliance: Reliance, taxonomy: Taxonomy) -> Chart:
         "features",
         "Top features by relation",
         f"The heaviest weights of the paper's linear model, trained on {reliance['labels']:,} labels. "
-        "A positive weight speaks for the relation, and a negative one against it.",
+        "A positive weight speaks for the relation, and a negative one against it. "
+        "In a feature from documents, X is the source and Y the target.",
         ("relation", "block", "feature", "weight"),
         [(row["relation"], row["block"], row["feature"], row["weight"]) for row in rows],
         {

@@ -32,6 +32,7 @@ def dashboard(request: ProjectRequest) -> HttpResponseBase:
     context = {
         **figures,
         "edition": edition,
+        "has_runs": project.runs.exists(),
         "last_measuring": ended.order_by("id").last(),
         "approval": approval_in_force(project),
         "fewest_pairs": FOR_ACCURACY,

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from django.core.files.storage import default_storage
@@ -57,6 +58,15 @@ def test_every_pair_of_the_project_gets_the_models_guess_in_bounded_steps(
     )
     assert not project.pairs.filter(origin="model").exists()
     assert not default_storage.exists(model_copy(job))
+
+
+def test_progress_is_reported_as_shards_end(researcher, run, steps, monkeypatch):
+    # A clock that moves only while pairs are scored.
+    monkeypatch.setattr("annotate.jobs.progress.time", SimpleNamespace(monotonic=lambda: len(steps)))
+    job, seen = approvals.start_scoring(researcher), []
+    steps.before[4] = lambda: seen.append(Job.objects.values_list("done", "total").get(pk=job.pk))
+    run_now(job)
+    assert seen == [(120, 195)]
 
 
 def test_a_scoring_resumes_where_its_worker_died_even_if_the_run_is_pruned(project, admin, run, easy, steps):

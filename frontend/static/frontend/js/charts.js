@@ -7,6 +7,7 @@ const RELATION_COLOURS = 11;
 const CONFIG = { displayModeBar: false, showTips: false, responsive: true };
 const SHORT_LEGEND = 5;
 const LEGEND_ABOVE = { orientation: "h", x: 0, y: 1, yanchor: "bottom", maxheight: 0.4 };
+const LEGEND_IN_COLUMNS = { ...LEGEND_ABOVE, x: -0.22, maxheight: 0.6 };
 const LEGEND_BESIDE = { orientation: "v", x: 1.02, y: 1, yanchor: "top", maxheight: 1 };
 
 /**
@@ -33,13 +34,13 @@ function figureOf(chart, scheme) {
     gridcolor: "sunken", zerolinecolor: "edge", zeroline: false, automargin: true, ticklabelstandoff: 5, title: { standoff: 8 },
   };
   const { data, layout } = JSON.parse(chart.querySelector("script")?.textContent ?? "");
-  const legendFitsBeside = data.length > SHORT_LEGEND && chart.clientWidth > 480;
+  const longLegend = chart.clientWidth > 480 ? LEGEND_BESIDE : LEGEND_IN_COLUMNS;
   const look = {
     font: { family: getComputedStyle(chart).fontFamily, size: 12, color: "muted" },
     paper_bgcolor: "surface",
     plot_bgcolor: "surface",
     margin: { t: 8, r: 16, b: 8, l: 8 },
-    legend: { ...(legendFitsBeside ? LEGEND_BESIDE : LEGEND_ABOVE), font: { size: 11 } },
+    legend: { ...(data.length > SHORT_LEGEND ? longLegend : LEGEND_ABOVE), font: { size: 11 } },
     hoverlabel: { bgcolor: "surface", bordercolor: "edge", font: { color: "text" } },
     xaxis: axis,
     yaxis: axis,
