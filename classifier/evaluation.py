@@ -31,7 +31,7 @@ def out_of_fold_probabilities(
     if len(used) < 2:
         raise ClassifierError("Cross-validation needs at least two different labelled pairs.")
     for done, fold in enumerate(used, start=1):
-        train, test = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
+        train, test = np.flatnonzero(fold_of != fold).tolist(), np.flatnonzero(fold_of == fold).tolist()
         fitted = clone(model).fit([pairs[row] for row in train], [relations[row] for row in train])
         probabilities[test] = fitted.predict_proba([pairs[row] for row in test])
         if progress:

@@ -18,10 +18,9 @@ def question_numbers(pairs: Sequence[Pair]) -> np.ndarray:
 def grouped_folds(pairs: Sequence[Pair], relations: Sequence[str], folds: int, seed: int) -> np.ndarray:
     """Each pair's fold number. Repeats and reverses share a fold, and each relation is spread evenly."""
     questions = question_numbers(pairs)
-    first_rows = np.unique(questions, return_index=True)[1]
-    shuffled = np.random.default_rng(seed).permutation(len(first_rows))
+    first_rows = np.unique(questions, return_index=True)[1].tolist()
+    shuffled = np.random.default_rng(seed).permutation(len(first_rows)).tolist()
+    by_relation = sorted(shuffled, key=lambda number: relations[first_rows[number]])
     fold_of = np.zeros(len(first_rows), dtype=int)
-    fold_of[sorted(shuffled, key=lambda number: relations[first_rows[number]])] = (
-        np.arange(len(shuffled)) % folds
-    )
+    fold_of[by_relation] = np.arange(len(by_relation)) % folds
     return fold_of[questions]

@@ -116,7 +116,7 @@ def _answers(relations: Sequence[str], noise: float, rng: np.random.Generator) -
     names = sorted(set(relations))
     answers = list(relations)
     if len(names) > 1:
-        for row in np.flatnonzero(rng.random(len(answers)) < noise):
+        for row in np.flatnonzero(rng.random(len(answers)) < noise).tolist():
             answers[row] = str(rng.choice([name for name in names if name != relations[row]]))
     return answers
 
@@ -135,9 +135,9 @@ def replay(
     labelled: list[int] = []
     for following in [*steps[1:], None]:
         fitted = clone(model).fit([pairs[row] for row in labelled], [answers[row] for row in labelled])
-        yield fitted.predict([pairs[row] for row in np.flatnonzero(test)])
+        yield fitted.predict([pairs[row] for row in np.flatnonzero(test).tolist()])
         if following is not None:
-            candidates = [pairs[row] for row in pool]
+            candidates = [pairs[row] for row in pool.tolist()]
             # Scoring the pool is most of the work, and random sampling would not look at the result.
             probabilities = (
                 np.ones((len(pool), 1)) if strategy == "random" else fitted.predict_proba(candidates)

@@ -115,25 +115,26 @@ class Kernel:
 
     def __call__(self, points: Points) -> list[np.ndarray]:
         """A (points, landmarks) matrix, then one for the reversed landmarks if they were asked for."""
-        used = [bool(points[first].shape[1]) for first in (0, 2, 4)]
-        products = [
-            own @ theirs if used[part // 2] or part < 2 else None
-            for part, (own, theirs) in enumerate(
-                zip(_with_lengths(points, swap=False), self._landmarks, strict=True)
-            )
-        ]
+        own = _with_lengths(points, swap=False)
+        # The even and odd products of S, V and C. The last two have none if they have no columns.
+        measured, vectors, context = (
+            [own[part] @ self._landmarks[part] for part in (first, first + 1)]
+            if first == 0 or points[first].shape[1]
+            else []
+            for first in (0, 2, 4)
+        )
         matrices = []
         for combine in self._combine:
-            measured = combine(products[0], products[1])
-            matrix = np.exp(measured, out=measured)
-            if used[1]:
-                matrix = combine(products[2], products[3])
+            gaussian = combine(measured[0], measured[1])
+            matrix = np.exp(gaussian, out=gaussian)
+            if vectors:
+                matrix = combine(vectors[0], vectors[1])
                 np.exp(matrix, out=matrix)
                 matrix += 1
-                matrix *= measured
+                matrix *= gaussian
                 matrix *= 0.5
-            if used[2]:
-                matrix = matrix + combine(products[4], products[5]) * (0.5 + 0.5 * measured)
+            if context:
+                matrix = matrix + combine(context[0], context[1]) * (0.5 + 0.5 * gaussian)
             matrices.append(matrix)
         return matrices
 
@@ -142,7 +143,8 @@ def _with_lengths(points: Points, swap: bool) -> list[np.ndarray]:
     """Two more even columns make the products sum to -|x - y|^2 / 2, the Gaussians' exponent."""
     parts = list(points)
     for first in (0, 2):
-        length = sum(np.einsum("ij,ij->i", part, part) for part in points[first : first + 2])
+        even, odd = (np.einsum("ij,ij->i", part, part) for part in points[first : first + 2])
+        length = even + odd
         extra = [-0.5 * length, np.ones_like(length)]
         parts[first] = np.column_stack([points[first], *(extra[::-1] if swap else extra)])
     return parts

@@ -71,7 +71,7 @@ def fit_least_squares(
         if exact
         else _solve_on_landmarks(kernel, landmarks, points, halves, groups, ridge)
     )
-    coefficients, errors = (sum(parts) for parts in zip(*solutions, strict=True))
+    coefficients, errors = (np.sum(parts, axis=0) for parts in zip(*solutions, strict=True))
     return LeastSquaresSvm(landmarks, coefficients, inverse), targets - errors
 
 

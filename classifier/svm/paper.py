@@ -47,7 +47,7 @@ class PaperModel:
         names = [(block, name) for block, columns in self.columns.items() for name in columns.names]
         return [
             [
-                (*names[row], float(weights[row]))
+                (names[row][0], names[row][1], float(weights[row]))
                 for row in np.argsort(-np.abs(weights))[:count]
                 if weights[row]
             ]

@@ -69,7 +69,7 @@ def unlinked_pairs(vectors: np.ndarray, rng: np.random.Generator) -> Iterator[tu
         nearest = np.argpartition(-vectors[start : start + 1000] @ vectors.T, 300, axis=1)[:, :300]
         for position, near in enumerate(nearest, start):
             for other in (*rng.choice(near, 2), rng.integers(len(vectors))):
-                yield position, other, "no_link"
+                yield position, int(other), "no_link"
 
 
 def gradients(
