@@ -1,10 +1,27 @@
-import pkgutil
-from importlib import import_module
+"""Each module keeps its routes beside its views."""
 
-import frontend.views
+from django.urls import include, path
 
-urlpatterns = [
-    pattern
-    for module in pkgutil.walk_packages(frontend.views.__path__, "frontend.views.")
-    for pattern in getattr(import_module(module.name), "urlpatterns", [])
-]
+_MODULES = (
+    "accounts",
+    "configuration",
+    "evidence",
+    "exports",
+    "imports",
+    "jobs",
+    "labelling",
+    "members",
+    "mine",
+    "model.autoaccept",
+    "model.dashboard",
+    "model.insight",
+    "model.runs",
+    "pairs",
+    "projects",
+    "quality",
+    "review",
+    "taxonomy",
+    "tokens",
+)
+
+urlpatterns = [path("", include(f"frontend.views.{module}")) for module in _MODULES]

@@ -1,12 +1,29 @@
-import pkgutil
-from importlib import import_module
+"""Each module keeps its routes beside its views."""
 
-import annotate.api
+from django.urls import include, path
+
+_MODULES = (
+    "agreement",
+    "annotators",
+    "autoaccept",
+    "configuration",
+    "evidence",
+    "exports",
+    "health",
+    "imports",
+    "jobs",
+    "labelling",
+    "logs",
+    "measuring",
+    "members",
+    "pairs",
+    "practice",
+    "projects",
+    "review",
+    "runs",
+    "schema",
+    "tokens",
+)
 
 app_name = "api"
-urlpatterns = [
-    pattern
-    for module in pkgutil.walk_packages(annotate.api.__path__, "annotate.api.")
-    if module.name != __name__
-    for pattern in getattr(import_module(module.name), "urlpatterns", [])
-]
+urlpatterns = [path("", include(f"annotate.api.{module}")) for module in _MODULES]

@@ -1,24 +1,36 @@
 """Declaring a kind of job, and starting one. Kinds live in each subject's `jobs.py`."""
 
-import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import Enum
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-import annotate
 from annotate.jobs.progress import Progress
 from annotate.jobs.waking import wake_worker
 from annotate.models import Job, Member, Project
 from annotate.prepared import prepared
+
+_SUBJECTS = (
+    "autoaccept",
+    "demo",
+    "evidence",
+    "exports",
+    "imports",
+    "learning",
+    "logs",
+    "measuring",
+    "quality",
+    "queue",
+    "review",
+    "upkeep",
+)
 
 JobFunction = Callable[[Job, Progress], Any]
 
@@ -107,9 +119,6 @@ def job_kind(name: str, title: str, lane: Lane, **options: Any) -> Callable[[Job
 
 @cache
 def all_kinds() -> dict[str, JobKind]:
-    for subject in pkgutil.iter_modules(annotate.__path__, "annotate."):
-        if subject.ispkg and subject.name not in ("annotate.api", "annotate.models"):
-            module = f"{subject.name}.jobs"
-            if find_spec(module):
-                import_module(module)
+    for subject in _SUBJECTS:
+        import_module(f"annotate.{subject}.jobs")
     return _kinds

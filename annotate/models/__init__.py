@@ -1,36 +1,41 @@
-import pkgutil
-from importlib import import_module
-
 from annotate.models.accounts import Link, Token, User
-from annotate.models.imports import Import
+from annotate.models.approvals import Approval
+from annotate.models.imports import Import, Upload
 from annotate.models.jobs import Job, Summary, Worker
 from annotate.models.labels import Claim, Flag, Label, Revision
+from annotate.models.logs import LogFile, Mining
 from annotate.models.pairs import Evidence, Pair
 from annotate.models.projects import Activity, Member, Project, Role
+from annotate.models.releases import Release
+from annotate.models.review import Decision, PracticeRound
 from annotate.models.runs import Prediction, QueueEntry, Run
-
-for _module in pkgutil.iter_modules(__path__):
-    import_module(f"{__name__}.{_module.name}")
 
 __all__ = [
     "Activity",
+    "Approval",
     "Claim",
+    "Decision",
     "Evidence",
     "Flag",
     "Import",
     "Job",
     "Label",
     "Link",
+    "LogFile",
     "Member",
+    "Mining",
     "Pair",
+    "PracticeRound",
     "Prediction",
     "Project",
     "QueueEntry",
+    "Release",
     "Revision",
     "Role",
     "Run",
     "Summary",
     "Token",
+    "Upload",
     "User",
     "Worker",
 ]
