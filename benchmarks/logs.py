@@ -21,7 +21,7 @@ from benchmarks.generated_logs import Recipe, write_log, write_sessions
 Written = TypeVar("Written")
 
 #: The options of each run, by the number of rows.
-SPEED: dict[int, list[list[str]]] = {1_000_000: [[]], 3_000_000: [[]], 10_000_000: [[], ["--memory", "500"]]}
+SPEED: dict[int, list[list[str]]] = {1_000_000: [[]], 10_000_000: [[], ["--memory", "500"]]}
 ACCURACY = {
     "as described": Recipe(),
     "a fifth add or drop a word": Recipe(additions=0.2),

@@ -87,7 +87,10 @@ def upload(request: ProjectRequest) -> HttpResponse:
 @project_page(ADMINS)
 def result(request: ProjectRequest, mining_id: int) -> HttpResponse:
     mining = _mining(request, mining_id)
-    context = {"mining": mining, "report": mining.report, "form": LogForm(initial=mining.choices)}
+    choices = mining.choices
+    if mining.state == Mining.State.EMPTY and mining.report.candidates:
+        choices = choices | {"min_users": 1, "keep_candidates": True}
+    context = {"mining": mining, "report": mining.report, "form": LogForm(initial=choices)}
     return render(request, "frontend/mine/result.html", context)
 
 

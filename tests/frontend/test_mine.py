@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from annotate.models.logs import Mining
 from tests.builders import configure
-from tests.mining.logs.helpers import BY_CHANCE
+from tests.mining.logs.helpers import BY_CHANCE, as_csv, chatter
 
 MINE = "/projects/shop/mine/"
 
@@ -35,6 +35,18 @@ def test_after_a_failure_the_form_comes_back_with_its_options(admin, as_member, 
     run_jobs(allow_failures=True)
     page = client.get(result).text
     assert "The columns are: user, time, query." in page and 'value="Kunde"' in page
+
+
+def test_where_no_candidate_has_enough_users_the_form_is_set_to_keep_them(admin, as_member, run_jobs):
+    client = as_member(admin)
+    result = client.post(MINE, {"file": ContentFile(as_csv(chatter(5)), "log.csv")}, format="multipart").url
+    run_jobs()
+    page = client.get(result)
+    assert "To keep all 5" in page.text
+    assert (page.context["form"]["min_users"].value(), page.context["form"]["keep_candidates"].value()) == (
+        1,
+        True,
+    )
 
 
 def test_an_admin_follows_the_funnel_and_keeps_the_candidates(admin, open_page, run_jobs):
