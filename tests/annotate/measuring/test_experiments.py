@@ -43,7 +43,7 @@ def test_with_few_audit_labels_there_are_features_but_no_ablation(project, annot
 
 
 def test_a_replay_compares_strategies_on_the_training_labels_and_states_its_limits(
-    project, annotator, monkeypatch
+    project, annotator, researcher, as_member, monkeypatch
 ):
     monkeypatch.setattr(experiments, "simulate", partial(experiments.simulate, seeds=1, max_labels=25))
     teach(annotator, labels=102, audited=10)
@@ -52,6 +52,10 @@ def test_a_replay_compares_strategies_on_the_training_labels_and_states_its_limi
     assert {"margin", "entropy", "least_confidence", "random"} <= {c["strategy"] for c in found["curves"]}
     assert all(curve["accuracy"][0] < 0.5 < curve["accuracy"][-1] for curve in found["curves"])
     assert "cannot show" in found["limits"]
+    for path in ("/projects/shop/insight/", "/api/v1/projects/shop/report/"):
+        page = as_member(researcher).get(path).text
+        assert 'id="replay"' in page
+        assert "The curves must meet as the labels run out." in page
 
 
 @pytest.mark.parametrize(
