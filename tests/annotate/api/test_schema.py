@@ -113,3 +113,9 @@ def test_no_request_gets_a_server_error_or_an_answer_outside_the_schema(admin, r
     assert len(operations) > 80
     failures = [failure_of(operation, headers, real_ids) for operation in operations]
     assert not any(failures), "\n".join(filter(None, failures))
+
+
+@pytest.mark.parametrize("method", ["OPTIONS", "TRACE"])
+def test_a_method_that_a_route_lacks_is_no_server_error(admin, as_member, method):
+    response = as_member(admin).generic(method, "/api/v1/projects/shop/claims/")
+    assert (response.status_code, response["Allow"]) == (405, "POST")
