@@ -110,13 +110,16 @@ def time_pages(admin: "Member") -> None:
     assert admin.user
     client.force_login(admin.user, "django.contrib.auth.backends.ModelBackend")
     for page in PAGES:
-        times = []
-        for _ in range(1 + REQUESTS):
+        url = reverse(page, args=[SLUG])
+        client.get(url)  # the first request loads modules and templates
+        times, cpu_before = [], time.process_time()
+        for _ in range(REQUESTS):
             started = time.monotonic()
-            assert client.get(reverse(page, args=[SLUG])).status_code == 200
+            assert client.get(url).status_code == 200
             times.append(1000 * (time.monotonic() - started))
         print(
-            f"  {page}: median {statistics.median(times[1:]):.0f} ms, slowest {max(times[1:]):.0f} ms",
+            f"  {page}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms, "
+            f"{1000 * (time.process_time() - cpu_before) / REQUESTS:.0f} ms of CPU",
             flush=True,
         )
 

@@ -166,7 +166,7 @@ def _above(
 
 def _whole(errors: ArrayLike) -> NDArray[np.int64]:
     """Shares of votes add up to a fraction of an error, which counts against the model."""
-    return np.ceil(np.round(errors, 6)).astype(np.int64)
+    return np.ceil(np.round(np.asarray(errors, dtype=float), 6)).astype(np.int64)
 
 
 def _evidence(errors: Floats) -> Evidence:
@@ -206,8 +206,8 @@ def _first_size(ranked: Floats, precision: float) -> int:
     never begin with less than a fifth of the pairs, or enough to afford several errors if that is fewer.
     """
     sizes = np.arange(1, len(ranked) + 1)
-    clearest = np.argmax(np.cumsum(ranked - precision) / np.sqrt(sizes)) + 1
-    return int(max(min(clearest, len(ranked) // 3), min(len(ranked) // 5, 6 * pairs_needed(precision))))
+    clearest = int(np.argmax(np.cumsum(ranked - precision) / np.sqrt(sizes))) + 1
+    return max(min(clearest, len(ranked) // 3), min(len(ranked) // 5, 6 * pairs_needed(precision)))
 
 
 def _shortfall(

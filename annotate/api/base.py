@@ -17,6 +17,9 @@ Roles = Collection[Role]
 class Route(generics.GenericAPIView[Any]):
     """A route for anybody who is signed in."""
 
+    # No OPTIONS: the schema describes the routes.
+    http_method_names = ["get", "head", "post", "put", "patch", "delete"]
+
     @property
     def user(self) -> User:
         return cast(User, self.request.user)

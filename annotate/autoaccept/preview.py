@@ -36,7 +36,7 @@ def preview_acceptance(run: Run, card: Scorecard, precision: float, *, per_relat
             }
             for name, evidence in found.relations.items()
         ],
-        "shortfall": found.shortfall and cast(Shortfall, asdict(found.shortfall)),
+        "shortfall": cast(Shortfall, asdict(found.shortfall)) if found.shortfall else None,
     }
 
 

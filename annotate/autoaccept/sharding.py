@@ -69,7 +69,7 @@ def _top_up(project: Project, job: Job, out: list[Job], progress: Progress) -> l
         raise TermkinError(failed.error)
     done = sum(_scored(shard) for shard in out if shard.is_finished)
     shards, after = [shard for shard in out if not shard.is_finished], job.checkpoint["after"]
-    ranges = []
+    ranges: list[dict[str, int]] = []
     while len(shards) + len(ranges) < 3 * max(1, live_workers()):
         ids = list(
             project.pairs.filter(id__gt=after).order_by("id").values_list("id", flat=True)[:PAIRS_PER_SHARD]

@@ -27,7 +27,9 @@ def render_report(project: Project) -> str:
     reliance, replay = last_result(project, "reliance"), last_result(project, "replay")
     charts = {
         **dashboard_charts(project, dashboard),
-        **experiment_charts(reliance and reliance.data, replay and replay.data, project.taxonomy),
+        **experiment_charts(
+            reliance.data if reliance else None, replay.data if replay else None, project.taxonomy
+        ),
     }
     agreement = headline(project)
     context = {

@@ -1,6 +1,6 @@
 """The funnel from rows to pairs. It holds counts only, and imports nothing heavy: pages show it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mining.logs.options import MAX_QUERY_CHARACTERS, MAX_QUERY_WORDS
@@ -70,7 +70,7 @@ class Report:
             FileReport(**file | {"unusable": [Unusable(**each) for each in file["unusable"]]})
             for file in stored["files"]
         ]
-        return cls(**stored | {"files": files})
+        return replace(cls(**stored), files=files)
 
     @property
     def people(self) -> str:

@@ -43,7 +43,9 @@ def insight(request: ProjectRequest) -> HttpResponseBase:
         "reliance_job": find_reliance.latest(project),
         "replay_job": replay_labels.latest(project),
     }
-    charts = experiment_charts(reliance and reliance.data, replay and replay.data, project.taxonomy)
+    charts = experiment_charts(
+        reliance.data if reliance else None, replay.data if replay else None, project.taxonomy
+    )
     return render_with_charts(request, "frontend/model/insight.html", context, charts)
 
 
