@@ -19,7 +19,8 @@ def insert_rows(
     others = [
         field
         for name, field in fields.items()
-        if name in shared or not (name in names or field.primary_key or field.has_db_default())
+        if name in shared
+        or not (name in names or field.primary_key or field.db_default is not models.NOT_PROVIDED)
     ]
     constants = [
         field.get_db_prep_save(shared.get(field.attname, field.get_default()), connection) for field in others

@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from annotate import activity
@@ -63,9 +64,8 @@ def issue_reset_link(member: Member, admin: Member | None) -> tuple[Link, str]:
 
 @transaction.atomic
 def revoke_invitation(admin: Member, link_id: int) -> None:
-    deleted, _ = admin.project.links.filter(pk=link_id).delete()
-    if deleted:
-        activity.record(admin.project, admin, "members", "Revoked an invitation.")
+    get_object_or_404(admin.project.links, pk=link_id).delete()
+    activity.record(admin.project, admin, "members", "Revoked an invitation.")
 
 
 def link_url(secret: str, request: HttpRequest | None = None, site: str = "") -> str:

@@ -86,7 +86,8 @@ def test_a_tap_labels_on_a_phone(start):
 def test_what_differs_is_marked(start):
     page = start()
     marked = """async ([source, target]) => (await import("/static/frontend/js/differences.js"))
-        .differences(source, target).map(side => side.map(p => p.differs ? `[${p.text}]` : p.text).join(""))"""
+        .differences(source, target)
+        .map(side => side.map(p => p.differs ? `[${p.text}]` : p.text).join(""))"""
     for expected in [
         ["peopl", "peopl[e]"],
         ["ant", "ant[s]"],
