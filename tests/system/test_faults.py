@@ -80,7 +80,8 @@ def test_a_run_an_import_and_a_release_each_resume_after_their_worker_is_killed(
     kill_worker_during(site, admin, run)
     admin.label(3, answers)
 
-    many = [(f"left {number}", f"right {number}", "synonym") for number in range(20_000)]
+    # Enough pairs to catch the import half done, and few enough labels for a quick run.
+    many = [(f"left {n}", f"right {n}", "" if n % 200 else "synonym") for n in range(20_000)]
     with write_pairs(site.folder / "many.csv", many, header).open("rb") as file:
         upload = admin.call("POST", "imports/", files={"file": file})
     kill_worker_during(site, admin, upload, lambda job: job["total"] and 0 < job["done"] < job["total"])
@@ -98,7 +99,7 @@ def test_a_run_an_import_and_a_release_each_resume_after_their_worker_is_killed(
         zipfile.ZipFile(io.BytesIO(admin.request("GET", f"releases/{made}/file/").content)).testzip() is None
     )
 
-    imported = [("imported", *row) for row in labelled + many]
+    imported = [("imported", *row) for row in labelled + many if row[2]]
     assert site.labels() == sorted(imported + admin.sent)
 
 
