@@ -123,6 +123,7 @@ def test_the_web_server_and_the_worker_outlive_a_restart_of_the_database(team_si
     member = team_site.member("labeller")
     team_site.serve("--no-worker")
     team_site.start("worker")
+    eventually(lambda: member.call("GET", "/healthz")["workers"])
     with ThreadPoolExecutor() as pool:
         work = pool.submit(label_through_anything, member, 80, answers)
         eventually(lambda: len(member.sent) >= 25)
