@@ -13,7 +13,7 @@ from typing import Any, ParamSpec, TypeVar
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.backends.utils import CursorWrapper
 from django.db.models import Model, QuerySet, Value
-from django.db.models.sql import Query, UpdateQuery
+from django.db.models.sql import DeleteQuery, Query, UpdateQuery
 
 P = ParamSpec("P")
 Row = TypeVar("Row")
@@ -101,12 +101,20 @@ def prepared_update(build: Callable[P, tuple[QuerySet[Model], dict[str, Any]]]) 
         query.add_update_values(changes)
         return query
 
-    compiled_for = _compiling(build_update)
+    return _counting_rows(build_update)
 
-    @wraps(build)
-    def update(*values: P.args, **options: P.kwargs) -> int:
+
+def prepared_delete(build: Callable[P, QuerySet[Model]]) -> Callable[P, int]:
+    """For rows to which nothing refers: it follows no relation. Returns how many there were."""
+    return _counting_rows(lambda *values, **options: build(*values, **options).query.chain(DeleteQuery))
+
+
+def _counting_rows(build: Callable[P, Query]) -> Callable[P, int]:
+    compiled_for = _compiling(build)
+
+    def write(*values: P.args, **options: P.kwargs) -> int:
         with connection.cursor() as cursor:
             compiled_for(values, options).execute(cursor, values)
             return cursor.rowcount
 
-    return update
+    return write

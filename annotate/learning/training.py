@@ -79,8 +79,9 @@ def _absent_blocks(project: Project, model: RelationClassifier) -> dict[str, str
 
 def _replace_queue(run: Run, ranked: list[tuple[int, float]]) -> None:
     run.project.queue.all().delete()
-    # A failed import may have taken its pairs back meanwhile.
-    left = set(Pair.objects.filter(pk__in=[pair_id for pair_id, _ in ranked]).values_list("id", flat=True))
+    # Meanwhile people have labelled some, and a failed import may have taken others back.
+    pairs = Pair.objects.filter(pk__in=[pair_id for pair_id, _ in ranked], state=Pair.State.UNLABELLED)
+    left = set(pairs.values_list("id", flat=True))
     insert_rows(
         QueueEntry,
         ["rank", "pair_id", "uncertainty"],

@@ -80,6 +80,7 @@ class Pair(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_pair_per_key")]
+        # Of several indexes that fit a query, SQLite takes the last: each comes after those that contain it.
         indexes = [
             models.Index(
                 fields=["project", "key"], condition=Q(vacancies__gt=0, is_audit=False), name="pair_open"
@@ -90,9 +91,16 @@ class Pair(models.Model):
                 name="pair_started",
             ),
             models.Index(
+                fields=["project", "key", "label_count"], condition=Q(is_audit=True), name="pair_audit"
+            ),
+            models.Index(
                 fields=["project", "key"], condition=Q(vacancies__gt=0, is_audit=True), name="pair_open_audit"
             ),
-            models.Index(fields=["project", "key"], condition=Q(is_audit=True), name="pair_audit"),
+            models.Index(
+                fields=["project", "key"],
+                condition=Q(vacancies__gt=0, is_audit=True, label_count__gt=0),
+                name="pair_started_audit",
+            ),
             models.Index(fields=["project", "key"], condition=Q(is_gold=True), name="pair_gold"),
             models.Index(fields=["project", "id"], condition=Q(has_disagreement=True), name="pair_disagreed"),
             models.Index(fields=["project", "state", "origin", "relation"], name="pair_resolution"),

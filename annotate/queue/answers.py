@@ -13,9 +13,9 @@ from django.utils import timezone
 
 from annotate.errors import Conflict, TermkinError
 from annotate.learning.jobs import retrain_soon
-from annotate.models import Claim, Flag, Label, Member, Pair, Revision
+from annotate.models import Claim, Flag, Label, Member, Pair, QueueEntry, Revision
 from annotate.people.access import lock_active
-from annotate.prepared import prepared, prepared_update
+from annotate.prepared import prepared, prepared_delete, prepared_update
 from annotate.queue.claims import lease_end
 from annotate.resolution import settle
 
@@ -45,6 +45,7 @@ def set_label(
     with _answering(member, pair_id, sequence, now) as (pair, claim, label):
         if label is None:
             label = Label(project=member.project, pair=pair, member=member, seconds=seconds, created_at=now)
+            _leave_ranked_queue(pair.pk)
         elif label.relation != relation:
             _keep_revision(label, now)
         if label.relation != relation:
@@ -107,6 +108,12 @@ def _update_claim(
     pk: int, state: str, ends_at: datetime, sequence: int
 ) -> tuple[QuerySet[Claim], dict[str, Any]]:
     return Claim.objects.filter(pk=pk), {"state": state, "ends_at": ends_at, "sequence": sequence}
+
+
+@prepared_delete
+def _leave_ranked_queue(pair_id: int) -> QuerySet[QueueEntry]:
+    """Or each claim would step over every pair that has been labelled since the last run."""
+    return QueueEntry.objects.filter(pair_id=pair_id)
 
 
 def _lock_pair(member: Member, pair_id: int) -> Pair:

@@ -15,6 +15,7 @@ from annotate.resolution import labeller_ids
 
 OPEN_AUDIT = Q(vacancies__gt=0, is_audit=True)
 _UNTOUCHED = OPEN_AUDIT & Q(label_count=0)
+_WAITING = OPEN_AUDIT & Q(label_count__gt=0)
 #: How many half-labelled pairs somebody leaves for absent teammates before joining whoever is there.
 _LEFT_FOR_OTHERS = 10
 
@@ -24,8 +25,10 @@ def spread_overlap(member: Member) -> Iterator[tuple[Q, list[int]]]:
     teammates = labeller_ids(member.project) - {member.pk}
     if len(teammates) < 2:
         return
-    shared = Counter(dict(_shared_labels(member.project_id, [member.pk])))
     waiting = Counter(dict(_waiting_labels(member.project_id)))
+    if teammates.isdisjoint(waiting):
+        return
+    shared = Counter(dict(_shared_labels(member.project_id, [member.pk])))
     while True:
         fewest = min(shared[teammate] for teammate in teammates)
         partner = min(
@@ -37,7 +40,7 @@ def spread_overlap(member: Member) -> Iterator[tuple[Q, list[int]]]:
         else:
             shared[partner] += 1
             waiting[partner] -= 1
-            yield OPEN_AUDIT, [partner]
+            yield _WAITING, [partner]
 
 
 def labelled_by(member_ids: list[int]) -> Exists:
@@ -52,7 +55,7 @@ def _shared_labels(project_id: int, member_ids: list[int]) -> QuerySet[Label, An
 
 @prepared
 def _waiting_labels(project_id: int) -> QuerySet[Label, Any]:
-    return _by_member(Pair.objects.filter(OPEN_AUDIT, project_id=project_id, label_count__gt=0))
+    return _by_member(Pair.objects.filter(_WAITING, project_id=project_id))
 
 
 def _by_member(pairs: QuerySet[Pair]) -> QuerySet[Label, Any]:

@@ -1,4 +1,5 @@
 import os
+import sys
 import warnings
 from typing import Any
 
@@ -16,6 +17,8 @@ class Command(ProjectCommand):
 
         stop_with_supervisor()
         os.nice(10)  # labelling comes first when both want a core
+        if sys.platform == "linux":  # or each switch between its threads may interrupt a request
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         # Celery's warning about root concerns pickled messages, and these are JSON with no arguments.
         warnings.filterwarnings("ignore", category=SecurityWarning)
         app.worker_main(["--quiet", "worker", "--without-mingle", "--without-gossip", "--without-heartbeat"])

@@ -127,10 +127,18 @@ def test_a_job_that_died_after_recording_its_run_makes_no_second(project):
     assert project.runs.count() == 1
 
 
-def test_pairs_removed_during_a_run_are_left_out_of_its_queue(project, train, monkeypatch):
-    removed, *rest = add_pairs(project, PHRASES)
+def test_pairs_removed_or_labelled_during_a_run_are_left_out_of_its_queue(
+    project, annotator, train, monkeypatch
+):
+    removed, labelled, *rest = add_pairs(project, PHRASES)
     write_model = training.write_model
-    monkeypatch.setattr(training, "write_model", lambda *given: (removed.delete(), write_model(*given)))
+
+    def change_pairs_and_write(*given):
+        Pair.objects.filter(pk=removed.pk).delete()
+        label(annotator, labelled, "synonym")
+        write_model(*given)
+
+    monkeypatch.setattr(training, "write_model", change_pairs_and_write)
     train()
     assert {pair_id for pair_id, _ in queue_of(project)} == {pair.pk for pair in rest}
 

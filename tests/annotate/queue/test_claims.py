@@ -1,9 +1,11 @@
+import re
 from collections import Counter
 from datetime import timedelta
 from itertools import combinations
 from random import Random
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from annotate.models import Claim, Import, Label, Pair, QueueEntry
@@ -29,6 +31,32 @@ def work(member, count, rng):
     while len(done) < count and (pairs := claim_pairs(member, 1, rng=rng)):
         done.append(label(member, pairs[0], "synonym"))
     return done
+
+
+def test_a_labelled_pair_leaves_the_ranked_queue_and_a_skipped_one_stays(project, annotator):
+    labelled, skipped = add_pairs(project, 2)
+    rank(project, [labelled, skipped])
+    label(annotator, labelled, "synonym")
+    answers.skip(annotator, skipped.pk)
+    assert [entry.pair for entry in project.queue.all()] == [skipped]
+
+
+def test_each_stream_walks_the_index_that_holds_only_its_pairs(project, annotator, teammate):
+    join(project, "third")
+    label(teammate, add_pairs(project, 3, audit=True)[0], "synonym")
+    statements = []
+
+    def record(execute, *statement):
+        statements.append(statement[:2])
+        return execute(*statement)
+
+    with connection.execute_wrapper(record):
+        assert len(claim_pairs(annotator, 20, rng=Random(0))) == 3
+    if connection.vendor == "sqlite":  # PostgreSQL chooses by its statistics
+        with connection.cursor() as cursor:
+            plans = str([cursor.execute(f"EXPLAIN QUERY PLAN {sql}", p).fetchall() for sql, p in statements])
+        used = set(re.findall(r"INDEX (pair_\w+)", plans))
+        assert used >= {"pair_open", "pair_started", "pair_open_audit", "pair_started_audit"}
 
 
 def test_a_reload_returns_the_same_claims_in_the_same_order(project, annotator):
