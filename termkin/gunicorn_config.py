@@ -1,5 +1,6 @@
 """Settings for `gunicorn --config python:termkin.gunicorn_config`."""
 
+import gc
 import sys
 from typing import Any
 
@@ -20,4 +21,6 @@ control_socket_disable = True
 def when_ready(server: Any) -> None:
     # A thread that holds the database's write lock must not wait 5 ms for the interpreter after each query.
     sys.setswitchinterval(0.0005)
+    # A full collection would walk every imported module, and stop all requests for 100 ms.
+    gc.freeze()
     stop_with_supervisor()
