@@ -83,6 +83,13 @@ def test_a_tap_labels_on_a_phone(start):
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
+@pytest.mark.parametrize(("context", "shown"), [(" bed", ["sofa bed", "couch bed"]), ("", [])])
+def test_the_queries_show_unless_they_only_repeat_the_phrases(project, start, context, shown):
+    add_pairs(project, [("sofa", "couch")])
+    project.pairs.update(source_query=f"sofa{context}", target_query=f"couch{context}")
+    assert start(pairs=0).locator(".pair .query bdi:visible").all_text_contents() == shown
+
+
 def test_what_differs_is_marked(start):
     page = start()
     marked = """async ([source, target]) => (await import("/static/frontend/js/differences.js"))
