@@ -27,9 +27,7 @@ def render_report(project: Project) -> str:
     reliance, replay = last_result(project, "reliance"), last_result(project, "replay")
     charts = {
         **dashboard_charts(project, dashboard),
-        **experiment_charts(
-            reliance.data if reliance else None, replay.data if replay else None, project.taxonomy
-        ),
+        **experiment_charts(reliance, replay, project.taxonomy),
     }
     agreement = headline(project)
     context = {

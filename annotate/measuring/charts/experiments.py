@@ -12,6 +12,7 @@ from annotate.measuring.charts.chart import (
     share_axis,
 )
 from annotate.measuring.results import Reliance, Replay
+from annotate.models import Summary
 from classifier.taxonomy import Taxonomy
 
 _STRATEGY_LOOKS = (
@@ -23,15 +24,15 @@ _STRATEGY_LOOKS = (
 
 
 def experiment_charts(
-    reliance: Reliance | None, replay: Replay | None, taxonomy: Taxonomy
+    reliance: Summary | None, replay: Summary | None, taxonomy: Taxonomy
 ) -> dict[str, Chart]:
     charts = {}
-    if reliance and reliance["ablation"]:
-        charts["ablation"] = _ablation(reliance)
-    if reliance and reliance["features"]:
-        charts["features"] = _features(reliance, taxonomy)
+    if reliance and reliance.data["ablation"]:
+        charts["ablation"] = _ablation(reliance.data)
+    if reliance and reliance.data["features"]:
+        charts["features"] = _features(reliance.data, taxonomy)
     if replay:
-        charts["replay"] = _replay(replay)
+        charts["replay"] = _replay(replay.data)
     return charts
 
 

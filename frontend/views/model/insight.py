@@ -43,9 +43,7 @@ def insight(request: ProjectRequest) -> HttpResponseBase:
         "reliance_job": find_reliance.latest(project),
         "replay_job": replay_labels.latest(project),
     }
-    charts = experiment_charts(
-        reliance.data if reliance else None, replay.data if replay else None, project.taxonomy
-    )
+    charts = experiment_charts(reliance, replay, project.taxonomy)
     return render_with_charts(request, "frontend/model/insight.html", context, charts)
 
 
