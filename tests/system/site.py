@@ -152,6 +152,9 @@ class Caller:
     def runs(self):
         return self.call("GET", "runs/")["results"]
 
+    def all_jobs_have_ended(self):
+        return all(job["finished_at"] for job in self.call("GET", "jobs/")["results"])
+
     def job(self, job):
         return self.call("GET", f"jobs/{job['id']}/")
 

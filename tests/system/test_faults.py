@@ -147,7 +147,7 @@ def test_a_corrupt_model_file_is_reported_and_replaced(site, answers):
     site.import_pairs(list(answers)[::5])
     admin = site.member("owner", "admin")
     server = site.serve()
-    eventually(lambda: admin.runs() and all(j["finished_at"] for j in admin.call("GET", "jobs/")["results"]))
+    eventually(lambda: admin.runs() and admin.all_jobs_have_ended())
     kill_tree(server.pid)
     models = list((site.home / "files").rglob("*.model"))
     assert models

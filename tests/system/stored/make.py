@@ -54,7 +54,7 @@ def fill(site):
         admin.ended(admin.call("POST", "evidence/", files={"file": page}, data={"parse": False}))
     admin.ended(admin.call("POST", "runs/"))
     admin.ended(admin.call("POST", "releases/", json={"name": "v1"}))
-    eventually(lambda: all(job["finished_at"] for job in admin.call("GET", "jobs/")["results"]))
+    eventually(admin.all_jobs_have_ended)
     assert not [job for job in admin.call("GET", "jobs/")["results"] if job["error"]]
     site.stop()
     return admin
