@@ -90,6 +90,15 @@ def test_the_queries_show_unless_they_only_repeat_the_phrases(project, start, co
     assert start(pairs=0).locator(".pair .query bdi:visible").all_text_contents() == shown
 
 
+@pytest.mark.parametrize("path", ["label", "review"])
+def test_no_empty_pair_shows_while_the_page_is_still_loading(admin, open_page, path):
+    page = open_page(admin, "/")
+    page.route("**/static/**", lambda route: route.abort())
+    page.goto(f"/projects/shop/{path}/")
+    expect(page.locator(".pair")).to_be_attached()
+    assert not page.locator(".pair").is_visible()
+
+
 def test_what_differs_is_marked(start):
     page = start()
     marked = """async ([source, target]) => (await import("/static/frontend/js/differences.js"))

@@ -90,6 +90,7 @@ export class Question {
       find(".query bdi", half).textContent = queries[side] ?? "";
       find(".query", half).classList.toggle("absent", !queries[side]);
     });
+    find(".pair", this.root).hidden = false;
     this.root.classList.toggle("long", Math.max(pair.source.length, pair.target.length) > 40);
     for (const relation of this.relations) {
       const button = /** @type {HTMLElement} */ (this.buttons.get(relation.name));
