@@ -51,9 +51,22 @@ def test_an_admin_corrects_the_columns_maps_a_class_and_flips_the_labels(project
     assert exported(project, columns="source,relation,shop")[0] == "poodle,hyponym,north"
 
 
+def test_a_choice_made_before_the_script_has_loaded_reaches_the_preview(admin, as_member, open_page):
+    url = send(as_member(admin), "shop,typed,then,label\nwest,sofa,couch,synonym\n")
+    page, held = open_page(admin, "/"), []
+    page.route("**/import.js", lambda route: held.append(route))
+    with page.expect_request("**/import.js"):
+        page.goto(url, wait_until="commit")
+    page.get_by_label("typed").select_option("source")
+    page.get_by_label("then", exact=True).select_option("target")
+    expect(page.get_by_role("alert")).to_contain_text("no column is named source or target")
+    held[0].continue_()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
 def test_the_reference_lists_the_routes_with_nothing_from_another_site(annotator, open_page):
     page = open_page(annotator, "/api/docs/")
-    expect(page.locator('[data-path="/api/v1/projects/{slug}/claims/"]')).to_be_visible(timeout=60_000)
+    expect(page.locator('[data-path="/api/v1/projects/{slug}/claims/"]')).to_be_visible()
 
 
 def test_bad_rows_hold_the_import_back_until_they_may_be_skipped(project, admin, as_member):

@@ -19,6 +19,13 @@ async function refresh(form) {
   if (focused) document.getElementById(focused)?.focus();
 }
 
+/** @param {HTMLFormElement} form */
+function isEdited(form) {
+  const asServed = /** @type {HTMLFormElement} */ (form.cloneNode(true));
+  asServed.reset();
+  return JSON.stringify([...new FormData(form)]) !== JSON.stringify([...new FormData(asServed)]);
+}
+
 /** @param {HTMLInputElement} input */
 function checkSize(input) {
   const limit = Number(input.dataset.maxBytes);
@@ -32,3 +39,7 @@ document.addEventListener("change", ({ target }) => {
   if (target instanceof HTMLInputElement && target.dataset.maxBytes) checkSize(target);
   else if (target.form?.id === "preview" && target.name !== "annotator") refresh(target.form);
 });
+
+// On a slow connection, a choice can be made before this script arrives.
+const preview = document.querySelector("form#preview");
+if (preview instanceof HTMLFormElement && isEdited(preview)) refresh(preview);
