@@ -7,12 +7,14 @@ import pytest
 from django.utils import timezone
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import expect, sync_playwright
 from rest_framework.test import APIClient
 
 from annotate.jobs.runner import run_due_jobs
 from annotate.models import Job
 from annotate.projects import create_project
 from tests.builders import join
+from tests.system.browsing import PATIENCE_MS
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -88,8 +90,7 @@ def chromium_path():
 
 @pytest.fixture(scope="module")
 def browser(chromium_path):
-    from playwright.sync_api import sync_playwright
-
+    expect.set_options(timeout=PATIENCE_MS)
     # Playwright runs an event loop in this thread, which Django would mistake for async code.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
@@ -109,6 +110,7 @@ def open_page(browser, live_server, as_member):
         session = as_member(member).cookies["termkin_session"].value
         context.add_cookies([{"name": "termkin_session", "value": session, "url": live_server.url}])
         page = context.new_page()
+        page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
         page.goto(path)

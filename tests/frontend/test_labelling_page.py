@@ -8,8 +8,6 @@ from annotate.models import Claim, Evidence, Flag, Label
 from classifier.default_taxonomy import DEFAULT_TAXONOMY
 from tests.builders import add_pairs
 
-expect.set_options(timeout=20_000)
-
 AZERTY_ROW = zip("&é\"'(-è_çà)", [*(f"Digit{digit}" for digit in "1234567890"), "Minus"], strict=True)
 KEYBOARDS = {
     "qwerty": [{"key": key, "code": "Minus" if key == "-" else f"Digit{key}"} for key in "1234567890-"],

@@ -5,6 +5,7 @@ from html import unescape
 
 import pytest
 from django.utils.html import strip_tags
+from playwright.sync_api import expect
 
 from annotate.jobs.inline import run_now
 from annotate.measuring.jobs import find_reliance, measure
@@ -177,12 +178,10 @@ def test_the_report_of_an_empty_project_has_no_figure(researcher, as_member):
 def test_in_a_browser_charts_draw_refresh_download_and_open_their_pairs(
     project, audited, researcher, open_page
 ):
-    from playwright.sync_api import expect
-
     Pair.objects.filter(pk=audited[0].pk).update(source="<i>odd</i>")
     page = open_page(researcher, f"{SITE}/dashboard/")
     points = page.locator("#learning-curve .scatterlayer .point")
-    expect(points).to_have_count(3, timeout=30_000)
+    expect(points).to_have_count(3)
     with page.expect_download() as picture:
         page.get_by_label("Download Confusion as a picture").click()
     assert picture.value.suggested_filename == "confusion.png"
@@ -190,16 +189,14 @@ def test_in_a_browser_charts_draw_refresh_download_and_open_their_pairs(
 
     add_run(project, dict.fromkeys(audited[:1], ("coordinate", 0.4)), labels=400)
     run_now(measure.start(project))
-    expect(points).to_have_count(4, timeout=30_000)
+    expect(points).to_have_count(4)
     page.locator('#confusion a[href$="people=synonym&model=coordinate"]').click()
-    expect(page.locator("tbody th")).to_have_text([f"<i>odd</i> → {audited[0].target}"], timeout=30_000)
+    expect(page.locator("tbody th")).to_have_text([f"<i>odd</i> → {audited[0].target}"])
 
 
 def test_in_a_browser_the_report_draws_from_its_one_file(
     project, annotator, researcher, as_member, browser, tmp_path
 ):
-    from playwright.sync_api import expect
-
     project.relations[4]["title"] = "</script><a href='x'>less"
     teach(annotator)
     run_now(find_reliance.start(project))
@@ -209,7 +206,7 @@ def test_in_a_browser_the_report_draws_from_its_one_file(
         page, requests = context.new_page(), []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(file.as_uri())
-        expect(page.locator(".plot.js-plotly-plot")).to_have_count(4, timeout=30_000)
+        expect(page.locator(".plot.js-plotly-plot")).to_have_count(4)
         expect(page.locator("#precision-recall .legendtext").first).to_have_text("</script><a href='x'>less")
         with page.expect_download() as table:
             page.get_by_label("Download Top features by relation as CSV").click()

@@ -9,8 +9,6 @@ from classifier.default_taxonomy import DEFAULT_TAXONOMY
 from tests.builders import add_pairs, configure
 from tests.voting import many_voted, suspect, voted
 
-expect.set_options(timeout=20_000)
-
 TIE = ("synonym", "hyponym")
 
 

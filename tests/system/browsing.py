@@ -4,15 +4,15 @@ import re
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=120_000)
-
+#: It only ends a test that would hang.
+PATIENCE_MS = 120_000
 PASSWORD = "only for these tests"
 
 
 def new_page(browser, problems):
     """A browser of somebody's own. Script errors and failed requests are added to `problems`."""
     page = browser.new_context(ignore_https_errors=True).new_page()
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(PATIENCE_MS)
     page.on("pageerror", lambda error: problems.append(str(error)))
     page.on("console", lambda line: line.type == "error" and problems.append((line.text, line.location)))
     return page
