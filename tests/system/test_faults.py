@@ -111,7 +111,8 @@ def test_labelling_goes_on_without_the_broker_and_runs_resume_when_it_returns(te
 
     redis.stop()
     member.label(40, answers)
-    assert member.call("GET", "/api/v1/health/") == {"database": True, "broker": False, "workers": 1}
+    health = {"database": True, "broker": False, "workers": 1}
+    eventually(lambda: member.call("GET", "/api/v1/health/") == health)
 
     redis.start()
     eventually(lambda: member.runs()[0]["label_count"] > 0)

@@ -16,6 +16,8 @@ def test_two_web_servers_and_two_workers_share_only_the_database_the_broker_and_
         "TERMKIN_FILES": tmp_path / "files",
         "TERMKIN_SECRET_KEY": "shared by every process of this test",
         "WEB_CONCURRENCY": 1,
+        # Nobody dies here, and on a busy machine one worker could take the other's short lease.
+        "TERMKIN_LEASE_SECONDS": 30,
     }
     webs, workers = [new_site(**shared), new_site(**shared)], [new_site(**shared), new_site(**shared)]
     # All start at once, on an empty database.
