@@ -2,8 +2,12 @@
 
 import os
 import shutil
+import threading
 
 import pytest
+from django.core.handlers.wsgi import WSGIHandler
+from django.core.servers.basehttp import ThreadedWSGIServer
+from django.test.testcases import QuietWSGIRequestHandler
 from django.utils import timezone
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -100,15 +104,29 @@ def browser(chromium_path):
 
 
 @pytest.fixture
-def open_page(browser, live_server, as_member):
+def server_url(transactional_db):
+    """A server for one test, whose requests all end before the tables are emptied.
+
+    With `live_server`, a page's last request can outlive the test and deadlock with that clean-up.
+    """
+    with ThreadedWSGIServer(("127.0.0.1", 0), QuietWSGIRequestHandler) as server:
+        server.daemon_threads = False  # so that closing waits for them
+        server.set_app(WSGIHandler())
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.fixture
+def open_page(browser, server_url, as_member):
     """Opens a path in Chromium as the member. A script error or a blocked resource fails the test."""
     contexts, problems = [], []
 
     def open_as(member, path, **options):
-        context = browser.new_context(base_url=live_server.url, **options)
+        context = browser.new_context(base_url=server_url, **options)
         contexts.append(context)
         session = as_member(member).cookies["termkin_session"].value
-        context.add_cookies([{"name": "termkin_session", "value": session, "url": live_server.url}])
+        context.add_cookies([{"name": "termkin_session", "value": session, "url": server_url}])
         page = context.new_page()
         page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: problems.append(str(error)))
@@ -123,9 +141,7 @@ def open_page(browser, live_server, as_member):
 
 
 def pytest_itemcollected(item):
-    if {"db", "transactional_db", "live_server"} & set(item.fixturenames) or item.get_closest_marker(
-        "django_db"
-    ):
+    if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
         item.add_marker("database")
 
 
